@@ -1,0 +1,49 @@
+"""N-gram language models: train one, score text with it and predict the next word."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from foreword.errors import ForewordError
+
+if TYPE_CHECKING:
+    from foreword.models.base import LanguageModel
+    from foreword.models.loading import load
+    from foreword.models.ngram import Model, State
+    from foreword.models.results import Perplexity, Suggestion, TokenScore
+    from foreword.models.training import train
+
+__all__ = [
+    "ForewordError",
+    "LanguageModel",
+    "Model",
+    "Perplexity",
+    "State",
+    "Suggestion",
+    "TokenScore",
+    "load",
+    "train",
+]
+
+# Imported on first use, so that `import foreword` and `--help` do not wait for Numba.
+_HOMES = {
+    "LanguageModel": "models.base",
+    "Model": "models.ngram",
+    "Perplexity": "models.results",
+    "State": "models.ngram",
+    "Suggestion": "models.results",
+    "TokenScore": "models.results",
+    "load": "models.loading",
+    "train": "models.training",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'foreword' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"foreword.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

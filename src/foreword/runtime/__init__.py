@@ -1,0 +1,1 @@
+"""What every layer runs on: the compiler, threads, arrays, files and progress."""
