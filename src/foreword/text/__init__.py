@@ -1,0 +1,1 @@
+"""Files and lines in; token ids and a vocabulary out."""
