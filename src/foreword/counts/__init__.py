@@ -1,0 +1,1 @@
+"""A corpus in; a trie with a count at each node out."""

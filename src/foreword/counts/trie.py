@@ -1,0 +1,170 @@
+"""The trie of n-grams, context first, and the search for a node's child.
+
+Nodes are numbered order by order, and within an order by (context, word). So a unigram's node is
+its word's id, and the successors of a context are one sorted slice of `word`.
+
+A slice of up to 16 is searched with one vector comparison. A wider one is first narrowed through
+`signposts`: tier t holds every 16^t-th entry of `word`, which makes a B-tree with no pointers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foreword.runtime.arrays import Array, aligned, frozen, running_total
+from foreword.runtime.intrinsics import (
+    choose,
+    count_ones,
+    lanes_within,
+    prefetch,
+    scratch,
+    signed,
+    unsigned,
+)
+from foreword.runtime.jit import inline, kernel, subroutine
+
+MAX_ORDER = 64
+MISSING = -1
+FAN_BITS = 4
+FAN = 1 << FAN_BITS
+# How many searches run together, so that their waits for memory overlap.
+IN_FLIGHT = 256
+
+
+class Trie(NamedTuple):
+    word: Array  # Each node's last word. Padded if there are fewer than FAN nodes.
+    first_child: Array  # For each node below the top order, then the number of nodes.
+    order_start: Array  # The first node of each order, then the number of nodes.
+    signposts: Array
+    tier_start: Array  # Where each tier of `signposts` starts, indexed from 1.
+
+    @property
+    def order(self) -> int:
+        return len(self.order_start) - 1
+
+    @property
+    def size(self) -> int:
+        return int(self.order_start[-1])
+
+    @property
+    def context_count(self) -> int:
+        """How many nodes lie below the top order."""
+        return int(self.order_start[-2])
+
+    def nodes(self, order: int) -> tuple[int, int]:
+        """The range of the nodes of one order."""
+        return int(self.order_start[order - 1]), int(self.order_start[order])
+
+
+def make_trie(word: Array, first_child: Array, order_start: Array) -> Trie:
+    tiers = [word[::FAN].copy()]
+    while len(tiers[-1]) > FAN:
+        tiers.append(tiers[-1][::FAN])
+    tier_start = running_total([0, *(len(tier) // FAN * FAN + FAN for tier in tiers)])
+    signposts = aligned(tier_start[-1], np.uint32)
+    for start, tier in zip(tier_start[1:], tiers, strict=False):
+        signposts[start : start + len(tier)] = tier
+    if len(word) < FAN:
+        word = np.pad(word, (0, FAN - len(word)))
+    return Trie(*map(frozen, (word, first_child, order_start, signposts, tier_start)))
+
+
+@inline
+def _count_at_most(values: Array, low: int, high: int, limit: int) -> int:
+    """How many of values[low:high], at most FAN of them, do not exceed `limit`."""
+    window = min(max(low & -FAN, high - FAN), len(values) - FAN)  # One cache line if it can be.
+    return count_ones(
+        lanes_within(values, window, 0, limit) >> (low - window) & ~(-1 << high - low)
+    )
+
+
+@inline
+def narrow(trie: Trie, tier: int, low: int, high: int, word: int) -> tuple[int, int]:
+    """Cut a slice of at most FAN^(tier + 1) nodes to the FAN^tier that could hold `word`."""
+    shift, base = tier * FAN_BITS, trie.tier_start[tier]
+    first, last = low >> shift, (high - 1) >> shift
+    block = first + _count_at_most(trie.signposts, base + first + 1, base + last + 1, word)
+    return max(low, block << shift), min(high, (block + 1) << shift)
+
+
+@inline
+def tiers_for(width: int) -> int:
+    """How many times a slice must be narrowed before one comparison can search it."""
+    tiers = 0
+    while width > FAN << tiers * FAN_BITS:
+        tiers += 1
+    return tiers
+
+
+@inline
+def last_at_most(trie: Trie, low: int, high: int, word: int) -> int:
+    """In a narrow slice, the last node whose word is at most `word`, or low - 1."""
+    return low - 1 + _count_at_most(trie.word, low, high, word)
+
+
+@subroutine
+def descend(trie: Trie, nodes: Array, words: Array, count: int) -> None:
+    """Replace each of up to IN_FLIGHT contexts with its child for the word, or with MISSING.
+
+    Each loop takes every search one step, and asks for the memory that the next step will need.
+    """
+    ends, wide = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
+    wide_count = widest = 0
+    for index in range(count):
+        prefetch(trie.first_child, nodes[index])
+    for index in range(count):
+        context = unsigned(nodes[index])
+        low = signed(trie.first_child[context])
+        high = signed(trie.first_child[context + unsigned(1)])
+        nodes[index], ends[index], wide[wide_count] = low, high, index
+        wide_count += high - low > FAN
+        widest = max(widest, high - low)
+        prefetch(trie.word, low)
+    for tier in range(tiers_for(widest), 0, -1):
+        below = trie.signposts if tier > 1 else trie.word
+        base, shift = trie.tier_start[tier - 1], (tier - 1) * FAN_BITS
+        for place in range(wide_count):
+            search = unsigned(wide[place])
+            low, ends[search] = narrow(trie, tier, nodes[search], ends[search], words[search])
+            nodes[search] = low
+            prefetch(below, base + (low >> shift))
+    for index in range(count):
+        low = nodes[index]
+        node = last_at_most(trie, low, ends[index], words[index])
+        found = (node >= low) & (trie.word[unsigned(max(node, 0))] == words[index])
+        nodes[index] = choose(found, node, MISSING)
+
+
+@kernel
+def find_nodes(trie: Trie, ngrams: Array, found: Array) -> None:
+    """The node of each row of word ids, or MISSING."""
+    nodes, words = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
+    rows = scratch(IN_FLIGHT, np.int64)
+    for first in range(0, len(ngrams), IN_FLIGHT):
+        count = min(IN_FLIGHT, len(ngrams) - first)
+        for index in range(count):
+            rows[index], nodes[index] = first + index, ngrams[first + index, 0]
+            found[first + index] = nodes[index]
+        for column in range(1, ngrams.shape[1]):
+            for index in range(count):
+                words[index] = ngrams[rows[index], column]
+            descend(trie, nodes, words, count)
+            alive = 0
+            for index in range(count):
+                found[rows[index]] = nodes[index]
+                rows[alive], nodes[alive] = rows[index], nodes[index]
+                alive += nodes[index] != MISSING
+            count = alive
+
+
+@inline
+def parent_of(trie: Trie, node: int) -> int:
+    """The context of a node above the first order."""
+    low, high = 0, len(trie.first_child) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        if trie.first_child[middle] <= node:
+            low = middle
+        else:
+            high = middle
+    return low

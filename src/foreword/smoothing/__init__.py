@@ -1,0 +1,1 @@
+"""Counts in; a probability and a back-off weight for each node out."""
