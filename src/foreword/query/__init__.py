@@ -1,0 +1,1 @@
+"""A model's arrays in; scores, distributions and the likeliest words out."""

@@ -1,0 +1,85 @@
+"""Scoring a word at a time.
+
+A state is an int64 for each context length from 1 to order - 1: the node of the last so many
+words, or MISSING where that context can change no score.
+"""
+
+import numpy as np
+
+from foreword.counts.trie import IN_FLIGHT, MISSING, descend
+from foreword.query.backoff import BackoffTrie
+from foreword.runtime.arrays import Array
+from foreword.runtime.intrinsics import scratch, signed
+from foreword.runtime.jit import kernel, subroutine
+from foreword.text.events import START
+
+
+@subroutine
+def step(model: BackoffTrie, state: Array, word: int) -> float:
+    """Move `state` past a word and return the word's log10 probability. <s> starts afresh."""
+    trie = model.trie
+    nodes, words = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
+    live = 0
+    for context in state:
+        nodes[live], words[live] = context, word
+        live += context != MISSING and word != START
+    descend(trie, nodes, words, live)
+
+    best, backoff, shorter, place = word, 0.0, word, 0
+    for length in range(len(state)):
+        context, longer = state[length], MISSING
+        if context != MISSING and word != START:
+            longer = nodes[place]
+            place += 1
+            if longer == MISSING:
+                backoff += model.log_backoff[context]
+            else:
+                best, backoff = longer, 0.0
+        matters = shorter != MISSING and (
+            trie.first_child[shorter + 1] > trie.first_child[shorter]
+            or model.log_backoff[shorter] != 0
+        )
+        state[length], shorter = shorter if matters else MISSING, longer
+    return -np.inf if word == START else float(model.log_probability[best] + backoff)
+
+
+@kernel
+def read_context(model: BackoffTrie, ids: Array, state: Array) -> None:
+    """Set `state` to what it is after `ids`. One beyond the vocabulary counts as <unk>."""
+    for length in range(len(state)):
+        state[length] = MISSING
+    for index in range(max(0, len(ids) - len(state)), len(ids)):
+        step(model, state, signed(ids[index]) * (ids[index] < model.trie.order_start[1]))
+
+
+@kernel
+def advance(model: BackoffTrie, nodes: Array, word: int) -> float:
+    """`step` for a state that a caller held. NaN if it cannot be one of this model's."""
+    order_start = model.trie.order_start
+    if len(nodes) != len(order_start) - 2:
+        return np.nan
+    for length in range(len(nodes)):
+        node = nodes[length]
+        if node != MISSING and not order_start[length] <= node < order_start[length + 1]:
+            return np.nan
+    return step(model, nodes, word)
+
+
+def log_distribution(model: BackoffTrie, state: Array) -> Array:
+    """The log10 probability of every word after a state."""
+    trie = model.trie
+    scores = np.empty(trie.nodes(1)[1])
+    for low, high, backoff in reversed(_sources(model, state)):
+        scores[trie.word[low:high]] = model.log_probability[low:high].astype(np.float64) + backoff
+    scores[START] = -np.inf
+    return scores
+
+
+def _sources(model: BackoffTrie, state: Array) -> list[tuple[int, int, float]]:
+    """Each context's successors and the back-off paid to reach them, longest context first."""
+    sources, backoff = [], 0.0
+    for context in state[state != MISSING][::-1]:
+        low, high = model.trie.first_child[context : context + 2]
+        sources.append((low, high, backoff))
+        backoff += float(model.log_backoff[context])
+    return [*sources, (*model.trie.nodes(1), backoff)]
