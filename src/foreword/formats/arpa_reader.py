@@ -1,0 +1,185 @@
+"""Reading an ARPA file, in any tool's dialect."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from foreword.counts.trie import MAX_ORDER
+from foreword.errors import ForewordError
+from foreword.formats.arpa_lines import (
+    NOT_LISTED,
+    LineError,
+    Lines,
+    find_heading,
+    look_up_listed,
+    parse_lines,
+)
+from foreword.formats.assembly import Assembly, Entries, RepeatedError
+from foreword.formats.contents import Contents
+from foreword.formats.decimals import LOG_ZERO
+from foreword.runtime.threads import in_parallel
+from foreword.text.events import MARKERS, START, UNKNOWN
+from foreword.text.reading import TextFile, count_lines, whole_lines
+from foreword.text.tokenizer import WHITE_SPACE, Tokenizer
+from foreword.text.vocabulary import Vocabulary, build_vocabulary
+from foreword.text.word_table import GrowingTable
+
+Parsed = TypeVar("Parsed", Lines, Entries)
+
+# What KenLM gives <unk> when a file lacks it. A missing </s> gets the same.
+LOG_UNLISTED = -100.0
+_LONGEST_PREAMBLE = 1 << 20
+_SIZE = re.compile(rb"ngram\s+(\d{1,18})\s*=\s*(\d{1,18})", re.IGNORECASE)
+_BLANK = WHITE_SPACE.encode()
+
+
+class _Piece(NamedTuple):
+    """Whole lines under one heading, or a heading alone."""
+
+    line: int
+    text: bytes
+    is_heading: bool
+
+    def entries(self) -> list[tuple[int, bytes]]:
+        lines = enumerate((line.strip(_BLANK) for line in self.text.split(b"\n")), self.line)
+        return [(number, line) for number, line in lines if line]
+
+
+def read_arpa(file: TextFile, tokenizer: Tokenizer) -> Contents:
+    return _Reader(file).read(tokenizer)
+
+
+class _Reader:
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        self._pieces = self._cut_at_headings()
+        self._line = 1  # Of the last heading met, or of the file's end.
+        self._heading = b""
+
+    def read(self, tokenizer: Tokenizer) -> Contents:
+        sizes = self._read_header()
+        vocabulary, assembly = self._read_unigrams(sizes[0])
+        table = vocabulary.table
+
+        def locate(text: bytes, order: int) -> Entries:
+            lines = parse_lines(text, order)
+            look_up_listed(table, text, lines.starts, lines.lengths)
+            if len(lines.starts) and lines.starts.max() == NOT_LISTED:
+                raise LineError(lines.starts.argmax() // order, "a word is not among the 1-grams")
+            ngrams = lines.starts.reshape(-1, order)
+            return assembly.locate(ngrams, lines.log_probability, lines.log_backoff)
+
+        for order, size in enumerate(sizes[1:], 2):
+            line = self._line
+            try:
+                assembly.add_order(self._read_section(order, size, locate))
+            except RepeatedError as repeat:
+                ngram = " ".join(vocabulary.take(repeat.args[0]))
+                raise self._error(line, f"this section lists {ngram!r} twice") from None
+        self._expect("\\end\\")
+        for _ in self._pieces:  # A compressed file's checksum comes last.
+            pass
+        return Contents(tokenizer, vocabulary, assembly.model(), assembly.implied)
+
+    def _cut_at_headings(self) -> Iterator[_Piece]:
+        line = 1
+        for text in whole_lines(self._file.blocks()):
+            start = 0
+            while start < len(text):
+                end = find_heading(text, start)
+                if is_heading := end == start:
+                    end = text.index(b"\n", start) + 1
+                piece = _Piece(line, text[start:end], is_heading)
+                yield piece
+                line, start = line + count_lines(piece.text), end
+        yield _Piece(max(line - 1, 1), b"", True)
+
+    def _body(self) -> Iterator[_Piece]:
+        """The pieces up to the next heading, which is then noted."""
+        for piece in self._pieces:
+            if piece.is_heading:
+                self._line, self._heading = piece.line, piece.text.strip(_BLANK).lower()
+                return
+            yield piece
+
+    def _expect(self, heading: str) -> None:
+        if not self._heading:
+            raise self._error(self._line, f"the file is cut short, with no {heading}")
+        if self._heading != heading.encode():
+            raise self._error(self._line, f"expected {heading}")
+
+    def _read_header(self) -> list[int]:
+        skipped = 0
+        while self._heading != b"\\data\\":
+            for piece in self._body():
+                skipped += len(piece.text)
+                if skipped > _LONGEST_PREAMBLE:
+                    break
+            skipped += len(self._heading)
+            if not self._heading or skipped > _LONGEST_PREAMBLE:
+                raise ForewordError(
+                    f"{self._file} is not a model: it has no \\data\\ line, as an ARPA file "
+                    "would. To make a model from text, use `foreword train`."
+                )
+        sizes: list[int] = []
+        for number, line in itertools.chain.from_iterable(map(_Piece.entries, self._body())):
+            match = _SIZE.fullmatch(line)
+            if not match or int(match[1]) != len(sizes) + 1:
+                raise self._error(number, f"expected 'ngram {len(sizes) + 1}=COUNT'")
+            if len(sizes) == MAX_ORDER:
+                raise self._error(number, f"orders above {MAX_ORDER} are not supported")
+            sizes.append(int(match[2]))
+        if not sizes:
+            raise self._error(self._line, "expected 'ngram 1=COUNT' before this")
+        return sizes
+
+    def _read_section(
+        self, order: int, size: int, parse: Callable[[bytes, int], Parsed], threaded: bool = True
+    ) -> list[Parsed]:
+        def parse_piece(piece: _Piece) -> Parsed:
+            try:
+                return parse(piece.text, order)
+            except LineError as error:
+                entry, fault = error.args
+                raise self._error(piece.entries()[entry][0], fault) from None
+
+        self._expect(f"\\{order}-grams:")
+        parts = list((in_parallel if threaded else map)(parse_piece, self._body()))
+        found = sum(len(part.log_probability) for part in parts)
+        if found != size:
+            fault = f"the header promises {size} {order}-grams, but {found} come before this"
+            raise self._error(self._line, fault if self._heading else "the file is cut short")
+        return parts or [parse(b"", order)]
+
+    def _read_unigrams(self, size: int) -> tuple[Vocabulary, Assembly]:
+        table = GrowingTable()
+
+        def number_words(text: bytes, order: int) -> Lines:
+            lines, first = parse_lines(text, order), table.size
+            table.intern(text, lines.starts, lines.lengths)
+            repeats = np.flatnonzero(lines.starts != first + np.arange(len(lines.starts)))
+            if len(repeats):
+                raise LineError(repeats[0], "this word is listed twice")
+            return lines
+
+        parts = self._read_section(1, size, number_words, threaded=False)
+        words = table.words()
+        spelt = re.findall(rb"(?i)\n(<unk>)(?=\n)", b"\n" + words)
+        unknown = MARKERS[UNKNOWN] if b"<unk>" in spelt or not spelt else spelt[0].decode()
+        vocabulary, ids = build_vocabulary(words, unknown)
+
+        log_probability = np.full(len(vocabulary), LOG_UNLISTED, np.float32)
+        log_probability[START] = LOG_ZERO
+        log_probability[ids] = np.concatenate([part.log_probability for part in parts])
+        log_backoff = np.zeros(len(vocabulary), np.float32)
+        log_backoff[ids] = np.concatenate([part.log_backoff for part in parts])
+        implied = np.setdiff1d(np.arange(len(MARKERS)), ids[ids < len(MARKERS)])
+        return vocabulary, Assembly(log_probability, log_backoff, implied)
+
+    def _error(self, line: int, fault: str) -> ForewordError:
+        return ForewordError(
+            f"{self._file}, line {line}: {fault}. Mend this ARPA file, or copy or export it again."
+        )

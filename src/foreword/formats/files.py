@@ -1,0 +1,61 @@
+"""Choosing a format: by content when reading, by extension when writing."""
+
+from pathlib import Path
+
+from xopen import xopen
+
+from foreword.errors import ForewordError
+from foreword.formats.container import MAGIC
+from foreword.formats.contents import Contents
+from foreword.formats.model_file import write_model
+from foreword.runtime.files import replacing
+from foreword.runtime.threads import thread_count
+
+_ARPA_SUFFIXES = (".arpa", ".arpabo", ".lm")
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_KENLM_MAGIC = b"mmap lm "
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether `path` holds Foreword's own format. Anything else is for the ARPA reader."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        magic = file.read(len(MAGIC))
+    if magic == _KENLM_MAGIC:
+        raise ForewordError(
+            f"{path} is in KenLM's binary format; load the ARPA file that it was built from."
+        )
+    if magic != MAGIC and (not magic or path.suffix == ".fw"):
+        fault = "does not start as a model file does" if magic else "is empty"
+        raise ForewordError(f"{path} {fault}. Copy it again, or train the model anew.")
+    return magic == MAGIC
+
+
+def names_arpa(path: Path) -> bool:
+    """Whether saving to `path` writes ARPA."""
+    name = Path(path.name.lower())
+    is_compressed = name.suffix in _COMPRESSED_SUFFIXES
+    is_arpa = Path(name.stem if is_compressed else name).suffix in _ARPA_SUFFIXES
+    if is_compressed and not is_arpa:
+        raise ForewordError(
+            f"Only ARPA files are saved compressed; name {path} with .fw or .arpa{name.suffix}."
+        )
+    return is_arpa
+
+
+def save(contents: Contents, path: Path) -> None:
+    is_arpa, suffix = names_arpa(path), path.suffix.lower()
+    with replacing(path) as file:
+        if not is_arpa:
+            write_model(file, contents)
+            return
+        from foreword.formats.arpa_writer import write_arpa
+
+        if suffix not in _COMPRESSED_SUFFIXES:
+            write_arpa(file, contents)
+            return
+        # With threads, xopen runs other programs for every format but gzip.
+        threads = thread_count() if suffix == ".gz" else 0
+        with xopen(file, "wb", threads=threads, format=suffix[1:]) as compressed:
+            write_arpa(compressed, contents)

@@ -1,0 +1,131 @@
+"""An n-gram model in Foreword's own file. docs/model-file.md is the specification."""
+
+import dataclasses
+import mmap
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from foreword.counts.counts import PackedCounts
+from foreword.counts.trie import MAX_ORDER, Trie, make_trie
+from foreword.errors import ForewordError
+from foreword.formats.container import DamageError, read_container, write_container
+from foreword.formats.contents import Contents
+from foreword.query.backoff import BackoffTrie
+from foreword.runtime.arrays import Array, frozen, running_total
+from foreword.runtime.intrinsics import signed
+from foreword.runtime.jit import kernel
+from foreword.runtime.threads import PIECE, over_range
+from foreword.text.events import FIRST_WORD
+from foreword.text.reading import count_lines
+from foreword.text.tokenizer import Tokenizer
+from foreword.text.vocabulary import Vocabulary
+from foreword.text.word_list import word_list
+
+_KIND = "ngram"
+_INDEX_TYPES = (np.uint32, np.int64)
+
+
+def write_model(file: BinaryIO, contents: Contents) -> None:
+    trie, log_probability, log_backoff = contents.backoff
+    header = {
+        "kind": _KIND,
+        "tokenizer": dataclasses.asdict(contents.tokenizer),
+        "nodes": np.diff(trie.order_start).tolist(),
+        "training": contents.training,
+    }
+    arrays = {
+        "vocabulary": np.frombuffer(contents.vocabulary.words.text, np.uint8),
+        "spellings": np.frombuffer(contents.vocabulary.spellings, np.uint8),
+        "word": trie.word[: trie.size],
+        "first_child": trie.first_child,
+        "log_probability": log_probability,
+        "log_backoff": log_backoff,
+        "implied": contents.implied,
+    }
+    if contents.counts:
+        arrays["small_counts"], arrays["large_counts"] = contents.counts
+    write_container(file, header, arrays)
+
+
+def read_model(data: bytes | mmap.mmap, name: str) -> Contents:
+    """Check a file's every byte and index, so that kernels can trust them, and wrap its arrays."""
+    try:
+        header, arrays = read_container(data, name)
+        if header["kind"] != _KIND:
+            raise ForewordError(
+                f"{name} is a {header['kind']!r} model; upgrade Foreword to use it."
+            )
+        return _contents(header, arrays)
+    except DamageError as damage:
+        reason = str(damage)
+    except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
+        reason = "its contents are not a model's"
+    raise ForewordError(f"{name} is damaged: {reason}. Copy it again, or train the model anew.")
+
+
+def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
+    def take(key: str, length: int | None, *types: type) -> Array:
+        array = arrays[key]
+        _require(array.dtype in types and length in (None, len(array)), f"array {key!r}")
+        return array
+
+    sizes = header["nodes"]
+    _require(0 < len(sizes) <= MAX_ORDER and min(sizes) >= 0 and sizes[0] >= FIRST_WORD, "header")
+    order_start = running_total(sizes)
+    size, contexts = int(order_start[-1]), int(order_start[-2])
+    first_child = take("first_child", contexts + 1, *_INDEX_TYPES)
+    trie = make_trie(take("word", size, np.uint32), first_child, order_start)
+    _require(_is_sound(trie), "trie")
+
+    words, spellings = (take(key, None, np.uint8).tobytes() for key in ("vocabulary", "spellings"))
+    for text in filter(None, (words, spellings)):
+        _require(text.decode().endswith("\n") and count_lines(text) == sizes[0], "vocabulary")
+    vocabulary = Vocabulary(word_list(words), spellings)
+    _require(len(vocabulary) == sizes[0], "vocabulary")
+
+    implied = take("implied", None, np.int64)
+    _require(bool(np.all(np.diff(implied, prepend=-1, append=size) > 0)), "array 'implied'")
+    counts = None
+    if "small_counts" in arrays:
+        small, large = (
+            take("small_counts", size, np.uint8),
+            take("large_counts", None, *_INDEX_TYPES),
+        )
+        counts = PackedCounts(small, large)
+    backoff = BackoffTrie(
+        trie, take("log_probability", size, np.float32), take("log_backoff", contexts, np.float32)
+    )
+    tokenizer = Tokenizer(**header["tokenizer"])
+    return Contents(tokenizer, vocabulary, backoff, implied, counts, dict(header["training"]))
+
+
+def _require(condition: bool, part: str) -> None:
+    if not condition:
+        raise DamageError(f"its {part} is not valid")
+
+
+def _is_sound(trie: Trie) -> bool:
+    """Whether every word is in the vocabulary, and each order's slices tile the next order."""
+    words, starts = trie.nodes(1)[1], trie.order_start
+
+    def piece_is_sound(first: int, last: int) -> bool:
+        return _in_bounds(frozen(trie.word[first:last]), words, trie.first_child[first : last + 1])
+
+    return (
+        np.array_equal(trie.word[:words], np.arange(words))
+        and np.array_equal(trie.first_child[starts[:-1]], starts[1:])
+        and all(over_range(piece_is_sound, 0, trie.size, 8 * PIECE))
+    )
+
+
+@kernel
+def _in_bounds(word: Array, words: int, first_child: Array) -> bool:
+    """Whether words are below `words`, and slices are in order and no longer than that."""
+    faults = 0
+    for node in range(len(word)):
+        faults += word[node] >= words
+    for node in range(len(first_child) - 1):
+        width = signed(first_child[node + 1]) - signed(first_child[node])
+        faults += (first_child[node] < 0) | (width < 0) | (width > words)
+    return faults == 0

@@ -1,0 +1,1 @@
+"""The models that users hold, and the calls that make them."""

@@ -1,0 +1,167 @@
+"""`Model`: an n-gram model in back-off form."""
+
+import dataclasses
+import io
+import math
+import os
+from array import array
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, NewType, overload
+
+import numpy as np
+
+from foreword.errors import ForewordError
+from foreword.formats import files
+from foreword.formats.container import map_file
+from foreword.formats.contents import Contents
+from foreword.formats.model_file import read_model, write_model
+from foreword.models.base import LanguageModel
+from foreword.query import scoring, state, top_k
+from foreword.runtime.arrays import Array
+from foreword.runtime.jit import bind
+from foreword.text.sources import Line, PathLike
+from foreword.text.tokenizer import Tokenizer
+
+# What a model remembers of the words so far. Equal states score every continuation alike.
+State = NewType("State", bytes)
+
+
+class MappedFile(NamedTuple):
+    path: Path
+    identity: tuple[int, int, int]  # Changes when another file takes the name.
+
+    @staticmethod
+    def at(path: Path) -> "MappedFile":
+        status = path.stat()
+        return MappedFile(path.absolute(), (status.st_ino, status.st_size, status.st_mtime_ns))
+
+    def is_unchanged(self) -> bool:
+        return os.path.exists(self.path) and self == MappedFile.at(self.path)  # noqa: PTH110
+
+
+class Model(LanguageModel):
+    """Made by `foreword.train` and `foreword.load`. Immutable, and safe to share among threads."""
+
+    def __init__(self, contents: Contents, file: MappedFile | None = None) -> None:
+        super().__init__(contents.tokenizer, contents.vocabulary, contents.backoff.trie.order)
+        self.contents = contents
+        self._file = file
+        self._folds = contents.tokenizer.name == "words"
+
+    @property
+    def ngrams(self) -> list[int]:
+        """How many n-grams of each order the model lists."""
+        return self.contents.ngrams
+
+    def info(self) -> dict[str, Any]:
+        """What the model is and how it was trained, as JSON values."""
+        return {
+            "order": self.order,
+            "ngrams": self.ngrams,
+            "vocabulary": len(self.vocabulary),
+            "tokenizer": self.tokenizer.name,
+            "lines": self.tokenizer.lines,
+            **self.contents.training,
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model of order {self.order}: {len(self.vocabulary):,} words, "
+            f"{sum(self.ngrams):,} n-grams, tokenizer {self.tokenizer.name!r}>"
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like."""
+        files.save(self.contents, Path(path))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._file and self._file.is_unchanged():
+            return _map_again, (self._file, self.tokenizer)
+        image = io.BytesIO()
+        write_model(image, self.contents)
+        return _from_image, (image.getvalue(),)
+
+    def state(self, context: Line = "", *, sentence_start: bool = True) -> State:
+        """The state after a context, for `advance`. By default, that at a sentence's start."""
+        ids = self.encoder.context(context, sentence_start=sentence_start)
+        return State(self._read_context(ids).tobytes())
+
+    def advance(self, state: State, word: str) -> tuple[float, State]:
+        """The log10 probability of `word` in a state, and the state after it."""
+        if isinstance(state, bytes) and not len(state) % 8:
+            nodes = array("q", state)
+            score = self._advance(nodes, self.encoder.word(word))
+            if not math.isnan(score):
+                return score, nodes.tobytes()  # type: ignore[return-value]
+        raise ForewordError("That is not a state of this model; start from model.state().")
+
+    @overload
+    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Iterable[Line]) -> Array: ...
+    def score(self, text: str | Iterable[Line]) -> float | Array:
+        """The log10 probability of a text, or an array of that for each of several lines."""
+        # One short line takes two microseconds, so it goes to one kernel with no call between.
+        if isinstance(text, str):
+            if text.isascii():
+                encoded = (text.lower() if self._folds else text).encode() + b"\xff"
+            else:
+                encoded = self.encoder.joined([text])
+            if len(encoded) < scoring.SHORT_TEXT:
+                return self._score_short_text(encoded)
+        return super().score(text)
+
+    def score_ids(self, ids: Array) -> tuple[Array, Array]:
+        ids = np.require(ids, np.uint32, ["C", "W"])
+        scores, lengths = np.empty(len(ids)), np.empty(len(ids), np.uint8)
+        scoring.score_ids(self.contents.backoff, ids, scores, lengths)
+        return scores, lengths
+
+    def log_distribution(self, context: Array) -> Array:
+        return state.log_distribution(self.contents.backoff, self._read_context(context))
+
+    def best_ids(
+        self, context: Array, k: int, word_range: tuple[int, int]
+    ) -> tuple[list[int], list[float]]:
+        words, scores = np.empty(k, np.int64), np.empty(k)
+        found = self._top_k(np.asarray(context, np.uint32), word_range, words, scores)
+        return words[:found].tolist(), scores[:found].tolist()
+
+    def _read_context(self, ids: Array) -> Array:
+        nodes = np.empty(self.order - 1, np.int64)
+        state.read_context(self.contents.backoff, np.require(ids, np.uint32, ["C", "W"]), nodes)
+        return nodes
+
+    @cached_property
+    def _score_short_text(self) -> Callable[[bytes], float]:
+        encoder = self.encoder
+        fixed = self.contents.backoff, self.vocabulary.table, encoder.rules, encoder.splitter
+        return bind(scoring.score_short_text, *fixed, then=(b"",))
+
+    @cached_property
+    def _advance(self) -> Callable[["array[int]", int], float]:
+        return bind(state.advance, self.contents.backoff, then=(array("q"), 0))
+
+    @cached_property
+    def _top_k(self) -> Callable[[Array, tuple[int, int], Array, Array], int]:
+        model = self.contents.backoff
+        examples = np.empty(0, np.uint32), (0, 0), np.empty(0, np.int64), np.empty(0)
+        return bind(top_k.top_k, model, top_k.block_maxima(model), then=examples)
+
+
+def map_model(path: Path, retokenize: Callable[[Tokenizer], Tokenizer]) -> Model:
+    file = MappedFile.at(path)
+    contents = read_model(map_file(path), str(path))
+    return Model(dataclasses.replace(contents, tokenizer=retokenize(contents.tokenizer)), file)
+
+
+def _map_again(file: MappedFile, tokenizer: Tokenizer) -> Model:
+    if not file.is_unchanged():
+        raise ForewordError(f"{file.path} has changed since this model was pickled; load it anew.")
+    return map_model(file.path, lambda _: tokenizer)
+
+
+def _from_image(image: bytes) -> Model:
+    return Model(read_model(image, "The pickled model"))
