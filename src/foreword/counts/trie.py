@@ -73,9 +73,8 @@ def make_trie(word: Array, first_child: Array, order_start: Array) -> Trie:
 def _count_at_most(values: Array, low: int, high: int, limit: int) -> int:
     """How many of values[low:high], at most FAN of them, do not exceed `limit`."""
     window = min(max(low & -FAN, high - FAN), len(values) - FAN)  # One cache line if it can be.
-    return count_ones(
-        lanes_within(values, window, 0, limit) >> (low - window) & ~(-1 << high - low)
-    )
+    at_most = lanes_within(values, window, 0, limit) >> (low - window)
+    return signed(count_ones(at_most & ~(-1 << high - low)))
 
 
 @inline

@@ -90,7 +90,7 @@ def write_decimal(out: Array, at: int, value: float) -> int:
     whole = 1
     while digits >= _POWERS[min(places + whole, 10)]:
         whole += 1
-    end = at + whole + places + (places > 0)
+    end: int = at + whole + places + (places > 0)
     out[at + whole] = _POINT
     for place in range(whole + places):
         out[unsigned(end - 1 - place - (0 < places <= place))] = _ZERO + signed(digits % _TEN)

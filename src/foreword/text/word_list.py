@@ -75,7 +75,7 @@ def _read_heads(words: WordList, heads: Array) -> None:
 def compare(words: WordList, index: int, other: bytes, start: int, end: int) -> int:
     """Below, at or above 0 as word `index` sorts before, with or after other[start:end]."""
     first = words.offsets[index]
-    length = words.offsets[index + 1] - first - 1
+    length: int = words.offsets[index + 1] - first - 1
     for offset in range(min(length, end - start)):
         if words.text[first + offset] != other[start + offset]:
             return -1 if words.text[first + offset] < other[start + offset] else 1
