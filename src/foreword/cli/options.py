@@ -1,0 +1,64 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from foreword.text.tokenizer import LineMode, TokenizerName
+
+UTF8 = "utf-8"
+
+_TOKENIZERS = (
+    "words: raw text, case folded, without punctuation. whitespace: tokens as they stand. "
+    "characters: a token each."
+)
+_LINE_MODES = (
+    "sentence: a line break ends a sentence. wrapped: only a blank line does. stream: no sentences."
+)
+
+Texts = Annotated[
+    list[Path],
+    Argument(metavar="TEXT", help="Files, compressed or not; folders; - for standard input."),
+]
+Encodings = Annotated[
+    list[str] | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="The text's encoding, if not UTF-8. Give it once, or once for each TEXT.",
+    ),
+]
+ArpaEncoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The encoding of an ARPA file that is read.")
+]
+Errors = Annotated[
+    Literal["strict", "replace"],
+    Option("--errors", help="Stop at bytes that do not decode, or replace them."),
+]
+
+Tokenizer = Annotated[TokenizerName, Option("--tokenizer", help=_TOKENIZERS)]
+Lines = Annotated[LineMode, Option("--lines", help=_LINE_MODES)]
+ModelTokenizer = Annotated[
+    TokenizerName | None,
+    Option("--tokenizer", help="Replaces the model's tokenizer, which for ARPA is whitespace."),
+]
+ModelLines = Annotated[
+    LineMode | None,
+    Option("--lines", help="Replaces the model's line mode, which for ARPA is sentence."),
+]
+
+ModelPath = Annotated[
+    Path | None,
+    Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A model file or an ARPA file. Without it, a small English demo model.",
+    ),
+]
+Output = Annotated[
+    Path,
+    Option("--output", "-o", metavar="MODEL", help="Where to save: .fw, .arpa or .arpa.gz."),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
