@@ -21,22 +21,24 @@ _INNOCENT = """
     slope snatch snuff strip stupid thrust tinkle toots ugly unwed vulgar wad whiz woody
     assesses booties butted butter butters buttes butting cocked cocker cocky dinky duchy duchies
     fondly hoary jerky penetrate pimply prickly rapier scatter scatters shaggy tardy titter twinkly
+    bustier damning dickies gaily jerkily nobly pasties pricked tardily twinkies vibratory
     cummings gaylord guido len paddy wang yury gai massa nad teste
 """
 
 # Left out of the list.
 _UNLISTED = """
-    babes bareback bollocks booty bugger butt buxom chickenshit chinaman chinamen clitoral coital
-    coitus coolie coprophilia copulate copulation cuckold cybersex dago darkie dominatrix
-    ejaculatory erotica erotically eroticism facials fellation fetish fetishism fetishist foreplay
-    fornicate fornication fornicator genital genitalia gyp hardcore hoes hogtied horney horseshit
-    hottie incestuous intercourse interracial kaffir kafir kamasutra lolita lovemaking masturbator
-    masturbatory molestation mulatto necrophilia negress negroid nookie nudism nudist nudity nymphet
-    nymphomania nymphomaniac paedophile paedophilia pederasty peepshow pervert phallus pornographer
-    pornographic preteen prostitution redskin sadomasochism sadomasochistic sambo scat sexiness
-    sexpot sext shitload sluttish sodomite sodomize sodomy spank spastic squaw squirting stripper
-    striptease swinger topless tranny transvestite twink upskirt vaginal vibrator voyeurism
-    voyeuristic whoredom whorish wog yid zoophilia
+    babes bareback bitchiness bollocks booty breasted bugger bullshitted bullshitting butt buxom
+    chickenshit chinaman chinamen clitoral coital coitus coolie coprophilia copulate copulation
+    copulatory cuckold cybersex dago darkie dominatrix ejaculatory erotica erotically eroticism
+    facials fellation fetish fetishism fetishist fetishistic foreplay fornicate fornication
+    fornicator genital genitalia gyp hardcore hoes hogtied horney horniness horseshit hottie
+    incestuous intercourse interracial kaffir kafir kamasutra lolita lovemaking masturbator
+    masturbatory molestation mulatto necrophilia negress negroid niggardly nookie nudism nudist
+    nudity nymphet nymphomania nymphomaniac paedophile paedophilia pederasty peepshow pervert
+    phallus pornographer pornographic preteen prostitution redskin sadomasochism sadomasochistic
+    sambo sapphic scat sexiness sexpot sext shitload sluttish sodomite sodomize sodomy spank spastic
+    squaw squirting stripper striptease swinger topless tranny transvestite twink upskirt vaginal
+    vibrator voyeurism voyeuristic whoredom whorish wog yid zoophilia
 """
 
 

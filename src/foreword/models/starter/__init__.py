@@ -22,7 +22,7 @@ def load_starter() -> Model:
         with suppress(OSError, ValueError, ForewordError):  # Absent, empty or damaged.
             return map_model(path, lambda tokenizer: tokenizer)
 
-    from foreword.models.starter.counts import read_counts
+    from foreword.models.starter.reading import read_counts
     from foreword.models.starter.estimate import estimate
 
     log.info("Building the starter English model.")

@@ -7,16 +7,13 @@
 The back-off weight is whatever makes the sum one.
 """
 
-from dataclasses import replace
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from foreword.formats.assembly import Assembly
 from foreword.formats.contents import Contents
 from foreword.formats.decimals import LOG_ZERO
 from foreword.models.starter import english
-from foreword.models.starter.counts import WebCounts
+from foreword.models.starter.counts import WebCounts, columns
 from foreword.runtime.arrays import Array
 from foreword.text.events import END, START, UNKNOWN
 from foreword.text.tokenizer import Tokenizer
@@ -24,13 +21,13 @@ from foreword.text.vocabulary import Vocabulary, build_vocabulary
 
 _UNKNOWN_SHARE = 0.05
 _END_SHARE = 0.07  # A sentence of about fourteen words.
+_ENDS_PER_AND = 4
 _END_RANGE = 0.001, 0.3
 _TRUST_RANGE = 0.15, 0.85
 _OPENER_TRUST = 0.7
 # Above this count, a word's occurrences outside the pairs are mostly in menus and headings.
 _MENU_COUNT = 1e7
 _CUT_OFF = 1e5  # The least count of a listed pair.
-_COMMON_WORDS = 40
 
 
 def estimate(counts: WebCounts) -> Contents:
@@ -42,19 +39,19 @@ def estimate(counts: WebCounts) -> Contents:
     counts = _with_absent_pairs(counts, unigram[ids])
     followed = counts.total(counts.first, counts.pair_count)
     trust = np.clip(followed / counts.word_count, *_TRUST_RANGE)
-    share = counts.pair_count / followed[counts.first]
+    share = counts.pair_count * trust[counts.first] / followed[counts.first]
     end = _end_probabilities(counts, share)
-    ending = np.flatnonzero(followed)
+    ending = np.flatnonzero(end)
     openers, opener_share = _openers(counts)
 
-    entries: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
-        (ids[counts.first], ids[counts.second], share * (trust * (1 - end))[counts.first]),
-        (ids[ending], END, end[ending]),
-        (START, ids[openers], opener_share),
-        (START, [END], _END_RANGE[0]),
-    ]
-    columns = zip(*(np.broadcast_arrays(*entry) for entry in entries), strict=True)
-    context, word, probability = map(np.concatenate, columns)
+    context, word, probability = columns(
+        [
+            (ids[counts.first], ids[counts.second], share * (1 - end[counts.first])),
+            (ids[ending], END, end[ending]),
+            (START, ids[openers], opener_share),
+            (START, [END], _END_RANGE[0]),
+        ]
+    )
     left, left_below = (
         1 - np.bincount(context, spent, len(vocabulary)) for spent in (probability, unigram[word])
     )
@@ -79,24 +76,25 @@ def _with_absent_pairs(counts: WebCounts, word_share: Array) -> WebCounts:
 
     Their absence shows that they are rare, where backing off would make them likely.
     """
-    common = np.argsort(-word_share)[:_COMMON_WORDS]
+    common = np.argsort(-word_share, kind="stable")
     contexts = np.unique(counts.first)
-    rows, columns = np.nonzero(np.outer(counts.word_count[contexts], word_share[common]) > _CUT_OFF)
-    size = len(counts.words)
-    keys = contexts[rows] * size + common[columns]
-    absent = keys[np.isin(keys, counts.first * size + counts.second, invert=True)]
-    return replace(
-        counts,
-        first=np.append(counts.first, absent // size),
-        second=np.append(counts.second, absent % size),
-        pair_count=np.append(counts.pair_count, np.full(len(absent), _CUT_OFF / 4)),
-    )
+    # Each context's expected pairs are with the first `reach` of the commonest words.
+    reach = np.searchsorted(-word_share[common], -_CUT_OFF / counts.word_count[contexts])
+    first = np.repeat(contexts, reach)
+    second = common[np.arange(len(first)) - np.repeat(np.cumsum(reach) - reach, reach)]
+    is_absent = ~np.isin(counts.key(first, second), counts.key(counts.first, counts.second))
+    first, second = first[is_absent], second[is_absent]
+    expected = counts.word_count[first] * word_share[second]
+    return counts.plus_pairs([(first, second, _CUT_OFF * expected / (expected + _CUT_OFF))])
 
 
 def _end_probabilities(counts: WebCounts, share: Array) -> Array:
-    """A sentence can end where "and" can follow: after "today", but not after "the"."""
-    is_and = counts.second == counts.find(["and"])
-    return np.asarray(np.clip(3 * counts.total(counts.first, share * is_and), *_END_RANGE))
+    """A sentence can end where "and" can follow: after "today", but not after "the".
+
+    0 stands for a word of which that is not known.
+    """
+    before_and = counts.total(counts.first, share * (counts.second == counts.find(["and"])))
+    return np.where(before_and, np.clip(_ENDS_PER_AND * before_and, *_END_RANGE), 0)
 
 
 def _openers(counts: WebCounts) -> tuple[Array, Array]:
