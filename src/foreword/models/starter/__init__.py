@@ -22,8 +22,8 @@ def load_starter() -> Model:
         with suppress(OSError, ValueError, ForewordError):  # Absent, empty or damaged.
             return map_model(path, lambda tokenizer: tokenizer)
 
-    from foreword.models.starter.reading import read_counts
     from foreword.models.starter.estimate import estimate
+    from foreword.models.starter.reading import read_counts
 
     log.info("Building the starter English model.")
     model = Model(estimate(read_counts(words, pairs)))

@@ -1,17 +1,12 @@
 """Counts of words and of pairs of words, as columns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from foreword.models.starter import english
 from foreword.runtime.arrays import Array
-from foreword.text.offensive import offensive_words
-
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,5 +64,3 @@ def columns(parts: Iterable[tuple[ArrayLike, ...]]) -> list[Array]:
     """Join tables given column by column, where one number can stand for a whole column."""
     tables = (np.broadcast_arrays(*part) for part in parts)
     return list(map(np.concatenate, zip(*tables, strict=True)))
-
-

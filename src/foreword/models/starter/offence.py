@@ -1,17 +1,10 @@
 """Taking pornography and abuse out of counts from the web."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from foreword.models.starter import english
-from foreword.runtime.arrays import Array
-from foreword.text.offensive import offensive_words
 from foreword.models.starter.counts import WebCounts
+from foreword.text.offensive import offensive_words
 
 # Limits on a word's taint, which is the share of its pairs, by count, that hold an offensive word.
 _PAIR_TAINT = 0.001  # For the product of two words' taints.
@@ -51,5 +44,3 @@ def without_offence(counts: WebCounts) -> WebCounts:
         index[kept.second],
         kept.pair_count,
     )
-
-

@@ -1,18 +1,16 @@
 """symspellpy's two count files, read and brought closer to everyday writing."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from foreword.models.starter import english
-from foreword.runtime.arrays import Array
-from foreword.text.offensive import offensive_words
 from foreword.models.starter.counts import WebCounts
 from foreword.models.starter.offence import without_offence
+from foreword.runtime.arrays import Array
 
 # Every count in the file of pairs is a multiple of this, which puts it on the words' scale.
 _PAIR_SCALE = 64
