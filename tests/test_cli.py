@@ -236,6 +236,12 @@ def test_an_error_is_one_line_and_changes_no_file(cli, line, status, cause):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_an_empty_name_is_not_the_current_folder(cli):
+    status, _, err = cli("train -o m.fw", "")
+    assert status == 2
+    assert "empty" in err
+
+
 def test_a_model_of_any_name_can_be_replaced(cli):
     for order in (2, 3):
         assert cli(f"train t.txt -o model.bin --order {order} --json").json()["order"] == order

@@ -58,6 +58,13 @@ def test_a_closed_pipe_is_quiet():
     assert process.returncode == 141
 
 
+@posix_only
+def test_a_closed_standard_error_does_no_harm():
+    command = [*FOREWORD, "train", "t.txt", "-o", "m.fw", "--order", "2"]
+    subprocess.run(command, preexec_fn=lambda: os.close(2), check=True)
+    assert foreword.load("m.fw").order == 2
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_one_line():
     with Path("/dev/full").open("wb") as full:

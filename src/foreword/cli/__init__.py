@@ -14,6 +14,7 @@ def main() -> NoReturn:
     gc.set_threshold(500_000)
     # OpenBLAS's idle threads otherwise spin for 2^28 cycles, on cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    sys.stderr = sys.stderr or io.StringIO()  # None after `2>&-`.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

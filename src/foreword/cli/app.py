@@ -48,7 +48,7 @@ def foreword(
 
     \b
     Examples:
-      foreword predict "thank you very"
+      foreword predict "looking forward"
       foreword train corpus.txt -o model.fw
       foreword perplexity -m model.fw test.txt
     """

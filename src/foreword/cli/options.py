@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from foreword.text.tokenizer import LineMode, TokenizerName
 
@@ -17,9 +17,21 @@ _LINE_MODES = (
     "sentence: a line break ends a sentence. wrapped: only a blank line does. stream: no sentences."
 )
 
+
+def _text_path(name: str) -> Path:
+    # An unset shell variable gives "", which Path takes for the whole current folder.
+    if not name:
+        raise BadParameter("the name is empty.")
+    return Path(name)
+
+
 Texts = Annotated[
     list[Path],
-    Argument(metavar="TEXT", help="Files, compressed or not; folders; - for standard input."),
+    Argument(
+        metavar="TEXT",
+        parser=_text_path,
+        help="Files, compressed or not; folders; - for standard input.",
+    ),
 ]
 Encodings = Annotated[
     list[str] | None,

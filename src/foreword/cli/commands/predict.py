@@ -26,7 +26,7 @@ def predict(
 
     \b
     Examples:
-      foreword predict "thank you very"
+      foreword predict "looking forward"
       foreword predict -m model.fw "see you" --prefix to -k 3
     """
     model = open_model(model_path, tokenizer, lines)
