@@ -10,6 +10,7 @@ from foreword.formats.contents import Contents
 from foreword.formats.model_file import write_model
 from foreword.runtime.files import replacing
 from foreword.runtime.threads import thread_count
+from foreword.text.sources import PathLike, as_path
 
 _ARPA_SUFFIXES = (".arpa", ".arpabo", ".lm")
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -44,7 +45,8 @@ def names_arpa(path: Path) -> bool:
     return is_arpa
 
 
-def save(contents: Contents, path: Path) -> None:
+def save(contents: Contents, name: PathLike) -> None:
+    path = as_path(name)
     is_arpa, suffix = names_arpa(path), path.suffix.lower()
     with replacing(path) as file:
         if not is_arpa:

@@ -1,12 +1,10 @@
 """`load`: a file to a model."""
 
-from pathlib import Path
-
 from foreword.errors import ForewordError
 from foreword.formats.files import is_model_file
 from foreword.models.ngram import Model, map_model
 from foreword.text.reading import TextFile
-from foreword.text.sources import PathLike
+from foreword.text.sources import PathLike, as_path
 from foreword.text.tokenizer import LineMode, Tokenizer, TokenizerName
 
 
@@ -27,7 +25,7 @@ def load(
     def retokenize(own: Tokenizer) -> Tokenizer:
         return Tokenizer(tokenizer or own.name, lines or own.lines)
 
-    path = Path(path)
+    path = as_path(path)
     try:
         if is_model_file(path):
             return map_model(path, retokenize)

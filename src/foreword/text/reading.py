@@ -38,7 +38,7 @@ class TextFile:
         check_choice("way to handle errors", self.errors, ("strict", "replace"))
         try:
             "".encode(self.encoding)
-        except (LookupError, TypeError, UnicodeError):
+        except (LookupError, TypeError, ValueError):
             raise ForewordError(
                 f"There is no encoding {self.encoding!r}; try utf-8, cp1252, iso-8859-2 or utf-16."
             ) from None
@@ -104,8 +104,8 @@ class TextFile:
 
     def _binary(self) -> ForewordError:
         return ForewordError(
-            f"{self} is a binary file, not text. Save it as plain text or, if it is UTF-16 or "
-            "UTF-32, give its --encoding."
+            f"{self} is a binary file, not text. Save it as plain text in UTF-8 or, if it is "
+            "UTF-16 with no byte-order mark, pass --encoding utf-16-le."
         )
 
     def _undecodable(self, error: UnicodeError, encoding: str, line: int) -> ForewordError:

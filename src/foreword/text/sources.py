@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from foreword.errors import ForewordError
 from foreword.text.reading import BLOCK_BYTES, STANDARD_INPUT, TextFile, whole_lines
@@ -17,6 +17,8 @@ Source = PathLike | Iterable[os.PathLike[str]] | Iterable[Line]
 
 _ARPA_HEADER = re.compile(rb"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 _BATCH = 1024
+_MARKER = re.compile(r"(?<![^ ])</?S>(?![^ ])")
+_BOM = "\ufeff"
 
 
 class Block(NamedTuple):
@@ -29,7 +31,7 @@ def text_files(
     paths: Sequence[PathLike], encoding: str | Sequence[str] = "utf-8", errors: str = "strict"
 ) -> list[TextFile]:
     """The files that `paths` name. A folder gives all that it holds but hidden and empty files."""
-    encodings = [encoding] if isinstance(encoding, str) else list(encoding)
+    encodings = list(encoding) if isinstance(encoding, list | tuple) else [cast(str, encoding)]
     if len(encodings) not in (1, len(paths)):
         raise ForewordError(
             f"Got {len(encodings)} encodings for {len(paths)} files; give --encoding once, or "
@@ -38,8 +40,16 @@ def text_files(
     return [
         TextFile(file, name, errors)
         for path, name in zip(paths, itertools.cycle(encodings))
-        for file in _files_under(Path(path))
+        for file in _files_under(as_path(path))
     ]
+
+
+def as_path(path: Any) -> Path:
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    # Path("") would name the current folder.
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise ForewordError(f"{path!r:.60} is not a path; give a file's name or a pathlib.Path.")
+    return Path(name)
 
 
 def _files_under(path: Path) -> list[Path]:
@@ -68,7 +78,7 @@ def read_blocks(
 ) -> Iterator[Block]:
     """Any source as one long text. A blank line parts one file from the next."""
     if isinstance(source, str | os.PathLike):
-        source = [Path(source)]
+        source = [as_path(source)]
     items = iterate(source)
     first = list(itertools.islice(items, _BATCH))
     if first and all(isinstance(item, os.PathLike) for item in first):
@@ -83,8 +93,8 @@ def read_blocks(
         )
     for batch in batches(itertools.chain(first, items)):
         lines, is_split = as_lines(batch, tokenizer)
-        text = encode("\n".join([line.removesuffix("\n") for line in lines]) + "\n")
-        yield Block(text, is_split, None)
+        text = "\n".join([line.removesuffix("\n") for line in lines]) + "\n"
+        yield Block(encode(text.replace("\n" + _BOM, "\n")), is_split, None)
 
 
 def _file_blocks(file: TextFile) -> Iterator[Block]:
@@ -148,13 +158,18 @@ def join_tokens(tokens: Any, tokenizer: Tokenizer) -> str:
         raise _wrong_type(tokens) from None
     if sum(map(line.count, WHITE_SPACE)) != spaces or not all(tokens):
         raise not_a_token(next(t for t in tokens if not t or set(t) & set(WHITE_SPACE)))
+    if tokenizer.name == "words":
+        # Training folds after framing, too late for a token that then vanishes or is a marker.
+        line = line.replace("\N{SOFT HYPHEN}", "")
+        if "S>" in line:
+            line = _MARKER.sub(lambda marker: marker[0].lower(), line)
     return line
 
 
 def encode(text: str) -> bytes:
     """UTF-8, without the byte-order mark that Python's `open` leaves on a first line."""
     try:
-        return text.removeprefix("\ufeff").encode()
+        return text.removeprefix(_BOM).encode()
     except UnicodeEncodeError as error:
         raise ForewordError(
             f"The text holds {error.object[error.start]!r}, which is no character. Decode it "

@@ -25,6 +25,14 @@ _LISTED = {
 }
 _HAN_RANGES = [(0x3400, 0x4DC0), (0x4E00, 0xA000), (0xF900, 0xFB00), (0x20000, 0x40000)]
 _LAST = 0x40000  # No letter lies beyond plane 3.
+_INITIAL = 16  # A flag beside the class.
+_ALPHABETS_END = "\u0530"  # Latin, Greek and Cyrillic come before this.
+
+
+def _is_one_letter(character: str) -> bool:
+    """Whether a letter folds to one of an alphabet, whichever way its accents are encoded."""
+    parts = unicodedata.normalize("NFD", character.casefold())
+    return parts[0] < _ALPHABETS_END and all(map(unicodedata.combining, parts[1:]))
 
 
 def _class_table() -> Array:
@@ -35,6 +43,8 @@ def _class_table() -> Array:
         table[first:last] = HAN
     for kind, characters in _LISTED.items():
         table[list(map(ord, characters))] = kind
+    letters = np.flatnonzero(table[:0x10000] == LETTER)
+    table[letters[[_is_one_letter(chr(letter)) for letter in letters]]] |= _INITIAL
     return table
 
 
@@ -56,6 +66,18 @@ def _compile_class_of(code_point: Any) -> Any:
 @inline
 def character_at(text: bytes, index: int) -> tuple[int, int]:
     """The class and the size in bytes of a character. The end of a text is BLANK."""
+    entry, size = _entry_at(text, index)
+    return entry & ~_INITIAL, size
+
+
+@inline
+def can_be_initial(text: bytes, index: int) -> bool:
+    """Whether a character can stand for a name. Scripts of syllables have no initials."""
+    return _entry_at(text, index)[0] >= _INITIAL
+
+
+@inline
+def _entry_at(text: bytes, index: int) -> tuple[int, int]:
     if index >= len(text) or text[index] == TEXT_END:
         return BLANK, 1
     code_point, size = signed(text[index]), 1

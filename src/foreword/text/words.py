@@ -9,11 +9,14 @@ from foreword.runtime.arrays import Array
 from foreword.runtime.intrinsics import signed
 from foreword.runtime.jit import inline, subroutine
 from foreword.text.events import (
+    END,
     LINE_BREAK,
     NEWLINE,
     SENTENCE_BREAK,
+    START,
     TEXT_BREAK,
     TEXT_END,
+    UNKNOWN,
     emit,
     marker_length,
     packed,
@@ -27,6 +30,7 @@ from foreword.text.unicode import (
     LETTER,
     MARK,
     STOP,
+    can_be_initial,
     character_at,
 )
 
@@ -54,7 +58,7 @@ _IN_MAILBOX = _byte_set(b".-_+%")
 _IN_URL = _byte_set(b"./:?#[]@!$&'()*+,;=-_~%")
 _ENDS_URL = _byte_set(b"/=")
 _STARTS_ADDRESS = _byte_set(b".-+%@:")
-_DOT, _AT, _SLASH, _UNDERSCORE, _LESS_THAN = b".@/_<"
+_DOT, _AT, _SLASH, _UNDERSCORE, _LESS_THAN, _APOSTROPHE = b".@/_<'"
 _AFTER_SCHEME = int.from_bytes(b"://", "little")
 # The longest host name. It also keeps the search for addresses linear in the text.
 _LONGEST_NAME = 255
@@ -80,10 +84,10 @@ def _is_among(keys: Array, text: bytes, start: int, end: int) -> bool:
 
 @subroutine
 def _initial_end(text: bytes, start: int) -> int:
-    """The end of a lone letter at `start`, or `start`. Scripts of syllables have no initials."""
-    kind, size = character_at(text, start)
-    if kind != LETTER or text[start] > 0xD4:
+    """The end of a lone letter at `start`, or `start`."""
+    if not can_be_initial(text, start):
         return start
+    kind, size = character_at(text, start)
     end = start
     while end == start or kind == MARK:
         end += size
@@ -117,7 +121,8 @@ def _run_end(text: bytes, index: int, punctuation: Array, limit: int) -> int:
     end = index
     while index < limit:
         kind, size = character_at(text, index)
-        if kind > MARK and not punctuation[_byte_at(text, index)]:
+        byte = _APOSTROPHE if kind == APOSTROPHE else _byte_at(text, index)
+        if kind > MARK and not punctuation[byte]:
             break
         index += size
         if kind <= MARK or _ENDS_URL[text[index - 1]]:
@@ -213,7 +218,9 @@ def split_words(text: bytes, starts: Array, lengths: Array) -> int:
         elif kind == STOP or (byte == _DOT and _is_full_stop(text, index)):
             count = emit(starts, lengths, count, SENTENCE_BREAK, 0)
         elif byte == _LESS_THAN and marker_length(text, index, True):
-            end = index + marker_length(text, index, True)
-            count = emit(starts, lengths, count, index, end - index)
+            # Its id goes out in place of a start, so that framing knows it in any case.
+            size = marker_length(text, index, True)
+            end, marker = index + size, START if size == 3 else END if size == 4 else UNKNOWN
+            count = emit(starts, lengths, count, marker, 0)
         index = end
     return count
