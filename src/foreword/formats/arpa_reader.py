@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from foreword.counts.trie import MAX_ORDER
-from foreword.errors import ForewordError
+from foreword.errors import ForewordError, log
 from foreword.formats.arpa_lines import (
     NOT_LISTED,
     LineError,
@@ -149,7 +149,9 @@ class _Reader:
         self._expect(f"\\{order}-grams:")
         parts = list((in_parallel if threaded else map)(parse_piece, self._body()))
         found = sum(len(part.log_probability) for part in parts)
-        if found != size:
+        if found > size:  # Nothing is lost, and files written by hand often miscount.
+            log.warning("%s lists %d %d-grams; its header says %d.", self._file, found, order, size)
+        elif found < size:
             fault = f"the header promises {size} {order}-grams, but {found} come before this"
             raise self._error(self._line, fault if self._heading else "the file is cut short")
         return parts or [parse(b"", order)]

@@ -7,15 +7,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from foreword.counts.counts import PackedCounts
-from foreword.counts.trie import MAX_ORDER, Trie, make_trie
+from foreword.counts.trie import MAX_ORDER, make_trie
 from foreword.errors import ForewordError
 from foreword.formats.container import DamageError, read_container, write_container
 from foreword.formats.contents import Contents
+from foreword.formats.soundness import has_sound_numbers, is_sound_trie, is_sound_vocabulary
 from foreword.query.backoff import BackoffTrie
-from foreword.runtime.arrays import Array, frozen, running_total
-from foreword.runtime.intrinsics import signed
-from foreword.runtime.jit import kernel
-from foreword.runtime.threads import PIECE, over_range
+from foreword.runtime.arrays import Array, running_total
 from foreword.text.events import FIRST_WORD
 from foreword.text.reading import count_lines
 from foreword.text.tokenizer import Tokenizer
@@ -76,13 +74,13 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
     size, contexts = int(order_start[-1]), int(order_start[-2])
     first_child = take("first_child", contexts + 1, *_INDEX_TYPES)
     trie = make_trie(take("word", size, np.uint32), first_child, order_start)
-    _require(_is_sound(trie), "trie")
+    _require(is_sound_trie(trie), "trie")
 
     words, spellings = (take(key, None, np.uint8).tobytes() for key in ("vocabulary", "spellings"))
     for text in filter(None, (words, spellings)):
         _require(text.decode().endswith("\n") and count_lines(text) == sizes[0], "vocabulary")
     vocabulary = Vocabulary(word_list(words), spellings)
-    _require(len(vocabulary) == sizes[0], "vocabulary")
+    _require(len(vocabulary) == sizes[0] and is_sound_vocabulary(vocabulary.words), "vocabulary")
 
     implied = take("implied", None, np.int64)
     _require(bool(np.all(np.diff(implied, prepend=-1, append=size) > 0)), "array 'implied'")
@@ -96,6 +94,7 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
     backoff = BackoffTrie(
         trie, take("log_probability", size, np.float32), take("log_backoff", contexts, np.float32)
     )
+    _require(has_sound_numbers(backoff), "probability or back-off weight")
     tokenizer = Tokenizer(**header["tokenizer"])
     return Contents(tokenizer, vocabulary, backoff, implied, counts, dict(header["training"]))
 
@@ -103,29 +102,3 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
 def _require(condition: bool, part: str) -> None:
     if not condition:
         raise DamageError(f"its {part} is not valid")
-
-
-def _is_sound(trie: Trie) -> bool:
-    """Whether every word is in the vocabulary, and each order's slices tile the next order."""
-    words, starts = trie.nodes(1)[1], trie.order_start
-
-    def piece_is_sound(first: int, last: int) -> bool:
-        return _in_bounds(frozen(trie.word[first:last]), words, trie.first_child[first : last + 1])
-
-    return (
-        np.array_equal(trie.word[:words], np.arange(words))
-        and np.array_equal(trie.first_child[starts[:-1]], starts[1:])
-        and all(over_range(piece_is_sound, 0, trie.size, 8 * PIECE))
-    )
-
-
-@kernel
-def _in_bounds(word: Array, words: int, first_child: Array) -> bool:
-    """Whether words are below `words`, and slices are in order and no longer than that."""
-    faults = 0
-    for node in range(len(word)):
-        faults += word[node] >= words
-    for node in range(len(first_child) - 1):
-        width = signed(first_child[node + 1]) - signed(first_child[node])
-        faults += (first_child[node] < 0) | (width < 0) | (width > words)
-    return faults == 0
