@@ -16,9 +16,11 @@ from foreword.runtime.intrinsics import (
     choose,
     count_ones,
     lanes_within,
+    larger,
     prefetch,
     scratch,
     signed,
+    smaller,
     unsigned,
 )
 from foreword.runtime.jit import inline, kernel, subroutine
@@ -29,6 +31,9 @@ FAN_BITS = 4
 FAN = 1 << FAN_BITS
 # How many searches run together, so that their waits for memory overlap.
 IN_FLIGHT = 256
+_FEW = 32
+_TIERS = 32 // FAN_BITS + 1  # No slice is wider than a vocabulary.
+_QUEUES_SIZE = _TIERS * IN_FLIGHT
 
 
 class Trie(NamedTuple):
@@ -72,7 +77,9 @@ def make_trie(word: Array, first_child: Array, order_start: Array) -> Trie:
 @inline
 def _count_at_most(values: Array, low: int, high: int, limit: int) -> int:
     """How many of values[low:high], at most FAN of them, do not exceed `limit`."""
-    window = min(max(low & -FAN, high - FAN), len(values) - FAN)  # One cache line if it can be.
+    window = smaller(
+        larger(low & -FAN, high - FAN), len(values) - FAN
+    )  # One cache line if it can be.
     at_most = lanes_within(values, window, 0, limit) >> (low - window)
     return signed(count_ones(at_most & ~(-1 << high - low)))
 
@@ -83,7 +90,7 @@ def narrow(trie: Trie, tier: int, low: int, high: int, word: int) -> tuple[int, 
     shift, base = tier * FAN_BITS, trie.tier_start[tier]
     first, last = low >> shift, (high - 1) >> shift
     block = first + _count_at_most(trie.signposts, base + first + 1, base + last + 1, word)
-    return max(low, block << shift), min(high, (block + 1) << shift)
+    return larger(low, block << shift), smaller(high, (block + 1) << shift)
 
 
 @inline
@@ -105,28 +112,43 @@ def last_at_most(trie: Trie, low: int, high: int, word: int) -> int:
 def descend(trie: Trie, nodes: Array, words: Array, count: int) -> None:
     """Replace each of up to IN_FLIGHT contexts with its child for the word, or with MISSING.
 
-    Each loop takes every search one step, and asks for the memory that the next step will need.
+    Each loop takes every search one step. Prefetches have loops of their own: a short loop keeps
+    more of them in flight.
     """
-    ends, wide = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
-    wide_count = widest = 0
+    ends = scratch(IN_FLIGHT, np.int64)
+    # Row t of `queues` lists the waiting[t] searches that must be narrowed at tier t.
+    queues, waiting = scratch(_QUEUES_SIZE, np.uint8), scratch(_TIERS, np.int64)
     for index in range(count):
         prefetch(trie.first_child, nodes[index])
+    wide = 0
     for index in range(count):
-        context = unsigned(nodes[index])
-        low = signed(trie.first_child[context])
-        high = signed(trie.first_child[context + unsigned(1)])
-        nodes[index], ends[index], wide[wide_count] = low, high, index
-        wide_count += high - low > FAN
-        widest = max(widest, high - low)
-        prefetch(trie.word, low)
-    for tier in range(tiers_for(widest), 0, -1):
-        below = trie.signposts if tier > 1 else trie.word
-        base, shift = trie.tier_start[tier - 1], (tier - 1) * FAN_BITS
-        for place in range(wide_count):
-            search = unsigned(wide[place])
-            low, ends[search] = narrow(trie, tier, nodes[search], ends[search], words[search])
-            nodes[search] = low
-            prefetch(below, base + (low >> shift))
+        low = signed(trie.first_child[unsigned(nodes[index])])
+        high = signed(trie.first_child[unsigned(nodes[index] + 1)])
+        nodes[index], ends[index], queues[unsigned(IN_FLIGHT + wide)] = low, high, index
+        wide += high - low > FAN
+    tiers = 0
+    while wide:
+        tiers += 1
+        row, waiting[tiers], wide = tiers * IN_FLIGHT, wide, 0
+        for place in range(row, row + waiting[tiers]):
+            search = queues[unsigned(row + IN_FLIGHT + wide)] = queues[unsigned(place)]
+            wide += ends[search] - nodes[search] > FAN << tiers * FAN_BITS
+    for tier in range(tiers, 0, -1):
+        queue = range(tier * IN_FLIGHT, tier * IN_FLIGHT + waiting[tier])
+        if tier == 1:  # The higher tiers stay in the cache.
+            for place in queue:
+                prefetch(trie.signposts, nodes[queues[unsigned(place)]] >> FAN_BITS)
+                prefetch(trie.signposts, ends[queues[unsigned(place)]] - 1 >> FAN_BITS)
+        for place in queue:
+            search = queues[unsigned(place)]
+            nodes[search], ends[search] = narrow(
+                trie, tier, nodes[search], ends[search], words[search]
+            )
+    for index in range(count):
+        prefetch(trie.word, nodes[index])
+        prefetch(trie.word, ends[index] - 1)
+        if count < _FEW:  # Too few to fill the wait, so start on the next order's memory as well.
+            prefetch(trie.first_child, nodes[index])
     for index in range(count):
         low = nodes[index]
         node = last_at_most(trie, low, ends[index], words[index])

@@ -73,7 +73,8 @@ class LanguageModel(ABC):
     def probability(self, word: str, context: Line = "", *, sentence_start: bool = True) -> float:
         """P(word | context). A word that the model lacks gets the probability of <unk>."""
         ids = self.encoder.context(context, sentence_start=sentence_start)
-        scores, lengths = self.score_ids(np.append(ids, np.uint32(self.encoder.word(word))))
+        word_id = self.vocabulary.id(self.encoder.token(word))
+        scores, lengths = self.score_ids(np.append(ids, np.uint32(word_id)))
         return float(10.0 ** scores[-1]) if lengths[-1] else 0.0
 
     def distribution(self, context: Line = "", *, sentence_start: bool = True) -> Array:

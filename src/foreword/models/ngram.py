@@ -21,6 +21,7 @@ from foreword.models.base import LanguageModel
 from foreword.query import scoring, state, top_k
 from foreword.runtime.arrays import Array
 from foreword.runtime.jit import bind
+from foreword.runtime.pinning import pin
 from foreword.text.sources import Line, PathLike
 from foreword.text.tokenizer import Tokenizer
 
@@ -92,7 +93,7 @@ class Model(LanguageModel):
         """The log10 probability of `word` in a state, and the state after it."""
         if isinstance(state, bytes) and not len(state) % 8:
             nodes = array("q", state)
-            score = self._advance(nodes, self.encoder.word(word))
+            score = self._advance(nodes, self.encoder.token(word).encode(errors="surrogatepass"))
             if not math.isnan(score):
                 return score, nodes.tobytes()  # type: ignore[return-value]
         raise ForewordError("That is not a state of this model; start from model.state().")
@@ -138,11 +139,12 @@ class Model(LanguageModel):
     def _score_short_text(self) -> Callable[[bytes], float]:
         encoder = self.encoder
         fixed = self.contents.backoff, self.vocabulary.table, encoder.rules, encoder.splitter
-        return bind(scoring.score_short_text, *fixed, then=(b"",))
+        return bind(scoring.score_short_text, pin(fixed), then=(b"",))
 
     @cached_property
-    def _advance(self) -> Callable[["array[int]", int], float]:
-        return bind(state.advance, self.contents.backoff, then=(array("q"), 0))
+    def _advance(self) -> Callable[["array[int]", bytes], float]:
+        parts = pin((self.contents.backoff, self.vocabulary.table))
+        return bind(state.advance, parts, then=(array("q"), b""))
 
     @cached_property
     def _top_k(self) -> Callable[[Array, tuple[int, int], Array, Array], int]:

@@ -5,8 +5,9 @@ import numpy as np
 from foreword.counts.trie import IN_FLIGHT, MISSING, descend
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array
-from foreword.runtime.intrinsics import choose, prefetch, scratch, unsigned
+from foreword.runtime.intrinsics import choose, prefetch, scratch, signed, unsigned
 from foreword.runtime.jit import inline, kernel
+from foreword.runtime.pinning import Pinned, unpin
 from foreword.text.encoder import find_events
 from foreword.text.events import START
 from foreword.text.framing import STATE_SIZE, Rules, frame
@@ -22,6 +23,12 @@ def _is_predicted(word: int, vocabulary_size: int) -> bool:
     return (word < vocabulary_size) & (word != START)
 
 
+@inline
+def _back_off(model: BackoffTrie, tokens: Array, contexts: Array, count: int, total: Array) -> None:
+    for place in range(count):
+        total[unsigned(tokens[place])] += model.log_backoff[unsigned(contexts[place])]
+
+
 @kernel
 def score_ids(model: BackoffTrie, ids: Array, scores: Array, lengths: Array) -> None:
     """Each token's log10 probability, and the length of the n-gram that gave it.
@@ -31,51 +38,59 @@ def score_ids(model: BackoffTrie, ids: Array, scores: Array, lengths: Array) -> 
     trie = model.trie
     order, words = len(trie.order_start) - 1, trie.order_start[1]
     # For each token of the block: its longest n-gram so far, and the back-offs beyond it.
-    best, matched = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
-    backoff = scratch(IN_FLIGHT, np.float64)
+    best, matched = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.uint8)
+    backoff, word_after = scratch(IN_FLIGHT, np.float64), scratch(IN_FLIGHT, np.int64)
     # For each token whose context is listed at the order in hand.
     token, context = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
     node, word = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
+    # For each token that was not found there. Its back-off is added once it has been fetched.
+    missed, missed_context = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
 
     done = 0
     while done < len(ids):
         first = max(0, done - (order - 1))  # Blocks overlap by one context.
         size = min(IN_FLIGHT, len(ids) - first)
-        block = ids[first : first + size]
-        live = 0
+        live = misses = 0
         for index in range(size):
-            is_word = block[index] < words
-            best[index], matched[index], backoff[index] = block[index] * is_word, 1, 0.0
-            token[live], context[live] = index + 1, block[index]
-            following = block[min(index + 1, size - 1)]
-            live += is_word & (index + 1 < size) & _is_predicted(following, words)
+            this = signed(ids[unsigned(first + index)])
+            after = signed(ids[unsigned(first + min(index + 1, size - 1))])
+            goes_on = (this < words) & (index + 1 < size) & _is_predicted(after, words)
+            best[index], backoff[index] = choose(this < words, this, 0), 0.0
+            matched[index], word_after[index] = (
+                _is_predicted(this, words),
+                choose(goes_on, after, -1),
+            )
+            at = unsigned(live)
+            token[at], context[at], node[at], word[at] = index + 1, this, this, after
+            live += goes_on
         for length in range(2, order + 1):
-            for place in range(live):
-                node[place], word[place] = context[place], block[unsigned(token[place])]
             descend(trie, node, word, live)
+            _back_off(model, missed, missed_context, misses, backoff)
+            kept = misses = 0
             for place in range(live):
-                found = node[place] != MISSING
-                prefetch(model.log_backoff, choose(found, 0, context[place]))
-            kept = 0
-            for place in range(live):
-                at, found = unsigned(token[place]), node[place] != MISSING
-                step = model.log_backoff[unsigned(choose(found, 0, context[place]))]
-                backoff[at] = choose(found, 0.0, backoff[at] + step)
-                best[at] = choose(found, node[place], best[at])
+                at, child, parent = unsigned(token[place]), node[place], context[place]
+                found = child != MISSING
+                backoff[at] = choose(found, 0.0, backoff[at])
+                best[at] = choose(found, child, best[at])
                 matched[at] = choose(found, length, matched[at])
-                after = token[place] + 1
-                token[kept], context[kept] = after, node[place]
-                following = block[unsigned(min(after, size - 1))]
-                kept += found & (after < size) & _is_predicted(following, words)
+                missed[unsigned(misses)], missed_context[unsigned(misses)] = at, parent
+                misses += not found
+                to, after = unsigned(kept), word_after[at]
+                token[to], context[to], node[to], word[to] = signed(at) + 1, child, child, after
+                kept += found & (after >= 0)
+            for place in range(misses):
+                prefetch(model.log_backoff, missed_context[place])
+                prefetch(model.log_probability, best[unsigned(missed[place])])
             live = kept
             if not live:
                 break
+        for index in range(size):
+            prefetch(model.log_probability, best[index])
+        _back_off(model, missed, missed_context, misses, backoff)
         for index in range(done - first, size):
-            at = unsigned(index)
-            predicted = _is_predicted(block[at], words)
+            at, to = unsigned(index), unsigned(first + index)
             score = model.log_probability[unsigned(best[at])] + backoff[at]
-            scores[first + index] = choose(predicted, score, 0.0)
-            lengths[first + index] = matched[at] * predicted
+            scores[to], lengths[to] = choose(matched[at], score, 0.0), matched[at]
         done = first + size
 
 
@@ -92,9 +107,10 @@ def sum_runs(scores: Array, ends: Array, totals: Array) -> None:
 
 @kernel
 def score_short_text(
-    model: BackoffTrie, table: WordTable, rules: Rules, splitter: int, text: bytes
+    parts: Pinned[tuple[BackoffTrie, WordTable, Rules, int]], text: bytes
 ) -> float:
     """Every step from bytes to a total in one call, for a text that ends in TEXT_END."""
+    model, table, rules, splitter = unpin(parts)
     events, lengths = scratch(SHORT_TEXT, np.uint32), scratch(SHORT_TEXT, np.uint32)
     ids, state = scratch(_SHORT_IDS, np.uint32), scratch(STATE_SIZE, np.int64)
     scores, matched = scratch(_SHORT_IDS, np.float64), scratch(_SHORT_IDS, np.uint8)

@@ -11,7 +11,9 @@ from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array
 from foreword.runtime.intrinsics import scratch, signed
 from foreword.runtime.jit import kernel, subroutine
-from foreword.text.events import START
+from foreword.runtime.pinning import Pinned, unpin
+from foreword.text.events import START, UNKNOWN
+from foreword.text.word_table import WordTable, look_up_word
 
 
 @subroutine
@@ -53,8 +55,9 @@ def read_context(model: BackoffTrie, ids: Array, state: Array) -> None:
 
 
 @kernel
-def advance(model: BackoffTrie, nodes: Array, word: int) -> float:
+def advance(parts: Pinned[tuple[BackoffTrie, WordTable]], nodes: Array, token: bytes) -> float:
     """`step` for a state that a caller held. NaN if it cannot be one of this model's."""
+    model, table = unpin(parts)
     order_start = model.trie.order_start
     if len(nodes) != len(order_start) - 2:
         return np.nan
@@ -62,7 +65,7 @@ def advance(model: BackoffTrie, nodes: Array, word: int) -> float:
         node = nodes[length]
         if node != MISSING and not order_start[length] <= node < order_start[length + 1]:
             return np.nan
-    return step(model, nodes, word)
+    return step(model, nodes, max(look_up_word(table, token), UNKNOWN))
 
 
 def log_distribution(model: BackoffTrie, state: Array) -> Array:

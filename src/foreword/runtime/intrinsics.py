@@ -13,6 +13,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
+from foreword.runtime.jit import inline
+
 VECTOR_BYTES = 64
 
 # Casts. Numba sums unsigned and signed as a float, so values read from arrays are made signed.
@@ -132,6 +134,17 @@ def choose(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
         return chosen
 
     return result(types.boolean, result, result), generate
+
+
+@inline
+def smaller(a: int, b: int) -> int:
+    """min(a, b) in a form that LLVM does not turn into a branch, as it does with `min`."""
+    return b + ((a - b) & ((a - b) >> 63))
+
+
+@inline
+def larger(a: int, b: int) -> int:
+    return a - ((a - b) & ((a - b) >> 63))
 
 
 @_intrinsic

@@ -29,12 +29,12 @@ class Encoder:
         space = vocabulary.id(SPACE_SIGN) if tokenizer.name == "characters" else -1
         self.rules = rules_for(tokenizer, space, keeps_blanks=True)
 
-    def word(self, word: str) -> int:
-        """The id of one token."""
+    def token(self, word: str) -> str:
+        """The vocabulary's form of what must be one token."""
         token = self.tokenizer.token(word) if isinstance(word, str) else ""
         if not token or not _WHITE_SPACE.isdisjoint(token):
             raise not_a_token(word)
-        return self.vocabulary.id(token)
+        return token
 
     def context(self, context: Line, *, sentence_start: bool = True) -> Array:
         """The ids of the sentence that `context` leaves open, from its <s>."""
