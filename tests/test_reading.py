@@ -98,6 +98,20 @@ def test_a_folder_gives_all_but_hidden_and_empty_files(write, tmp_path):
     assert arpa_text(foreword.load(tmp_path / "Zoë docs/model.fw")) == trained(LINES)
 
 
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(write, tmp_path, monkeypatch):
+    write(TEXT, "a.txt")
+    locked, iterdir = write(TEXT, "locked/b.txt").parent, Path.iterdir
+
+    def refuse(folder):  # Permissions would not stop root.
+        if folder == locked:
+            raise PermissionError(13, "Permission denied", str(folder))
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    with pytest.raises(ForewordError, match="locked: Permission denied"):
+        foreword.train(tmp_path)
+
+
 def test_a_sentence_does_not_run_into_the_next_file(write):
     assert trained([write("a", "a"), write("b", "b")], lines="wrapped") == trained(["a", "b"])
 

@@ -61,16 +61,26 @@ def _files_under(path: Path) -> list[Path]:
             f"There is no file or folder {name if len(name) < 200 else name[:60] + '...'!r}. "
             "Check the path; from Python, pass text itself as a list of lines."
         )
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file()
-        and file.stat().st_size
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    try:
+        files = list(_walk(path))
+    except OSError as error:
+        raise ForewordError(
+            f"Cannot read {error.filename}: {error.strerror}. Check its permissions, or move it."
+        ) from error
     if not files:
         raise ForewordError(f"The folder {path} holds no text files; name one that does.")
     return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Path.rglob would pass over a folder that cannot be read, and so drop text in silence."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        elif path.is_file() and path.stat().st_size:
+            yield path
 
 
 def read_blocks(
