@@ -26,7 +26,7 @@ CALLS = [
     *(f"train(__file__, encoding={name})" for name in ["'other'", "'hex'", "None", "[]", "'\\0'"]),
     "train(__file__, errors='ignore')",
     *(f"load({path})" for path in ["None", "3", "''", "b'm.fw'"]),
-    *(f"model.save({path})" for path in ["''", "'a\\0b'"]),
+    *(f"model.save({path})" for path in ["None", "''", "'a\\0b'"]),
     *(f"model.score({text})" for text in ["None", "b'a'", "[1]", "Path('a')", "'\\ud800'"]),
     "list(model.score_tokens(3))",
     "model.perplexity([''])",

@@ -10,16 +10,30 @@ import numpy as np
 
 from foreword.counts.counts import Counts
 from foreword.counts.sorting import sort_by
-from foreword.counts.trie import make_trie
+from foreword.counts.trie import MAX_ORDER, make_trie
 from foreword.runtime.arrays import Array, aligned, frozen, index_type, running_total
-from foreword.runtime.intrinsics import choose, prefetch, signed, unsigned
-from foreword.runtime.jit import kernel
+from foreword.runtime.intrinsics import (
+    VECTOR_BYTES,
+    choose,
+    lanes_equal,
+    lanes_within,
+    lowest_one,
+    prefetch,
+    scratch,
+    signed,
+    smaller,
+    unsigned,
+)
+from foreword.runtime.jit import inline, kernel
 from foreword.runtime.progress import Advance, stage
 from foreword.runtime.threads import PIECE, in_parallel, over_range
 from foreword.text.corpus import Corpus
 from foreword.text.events import END
 
 _AHEAD = 32
+_BLOCK = 256
+_LANES = VECTOR_BYTES // 4
+_DEPTHS = MAX_ORDER + 1
 
 
 def count_ngrams(corpus: Corpus, order: int) -> Counts:
@@ -36,7 +50,7 @@ def count_ngrams(corpus: Corpus, order: int) -> Counts:
         def compare(piece: int) -> None:
             span = spans[piece]
             _compare_neighbours(
-                corpus.ids,
+                corpus.padded_ids,
                 corpus.size,
                 positions[span],
                 shared[span],
@@ -88,27 +102,46 @@ def _step_back(ids: Array, positions: Array, words: Array) -> None:
         words[index] = ids[positions[index]]
 
 
+@inline
+def _fetch_ngrams(ids: Array, positions: Array, order: int) -> None:
+    for position in positions:
+        prefetch(ids, position)
+        prefetch(ids, position + order - 1)
+
+
+@inline
+def _length_and_shared(ids: Array, here: int, before: int, limit: int) -> tuple[int, int]:
+    """How far an n-gram runs, to </s> or `limit`, and how far it agrees with another."""
+    ends = agree = 0
+    for offset in range(0, limit, _LANES):
+        ends |= lanes_within(ids, here + offset, END, 0) << offset
+        agree |= lanes_equal(ids, here + offset, before + offset) << offset
+    length = smaller(lowest_one(ends) + 1, limit)
+    return length, smaller(lowest_one(~agree), length)
+
+
 @kernel
 def _compare_neighbours(
     ids: Array, counted: int, positions: Array, shared: Array, length: Array, new_nodes: Array
 ) -> None:
-    """Each n-gram's length (it stops at </s>), and the words it shares with the one before."""
-    order, last = len(new_nodes), len(ids) - 1
-    for index in range(len(positions)):
-        ahead = positions[min(index + _AHEAD, len(positions) - 1)]
-        prefetch(ids, ahead)
-        prefetch(ids, ahead + order - 1)
-        here, before = signed(positions[index]), signed(positions[max(index - 1, 0)])
-        goes_on, same, size, common = True, index > 0, 0, 0
-        for offset in range(order):
-            word = ids[unsigned(min(here + offset, last))]
-            goes_on &= here + offset < counted
-            same &= goes_on & (word == ids[unsigned(min(before + offset, last))])
-            size += goes_on
-            common += same
-            new_nodes[offset] += goes_on & (not same)
-            goes_on &= word != END
-        shared[index], length[index] = common, size
+    """Each n-gram's length, the words it shares with the one before, and the nodes it opens."""
+    order = len(new_nodes)
+    opened, ended = scratch(_DEPTHS, np.int64), scratch(_DEPTHS, np.int64)
+    for depth in range(_DEPTHS):
+        opened[depth] = ended[depth] = 0
+    for first in range(0, len(positions), _BLOCK):
+        _fetch_ngrams(ids, positions[first : first + _BLOCK], order)
+        for index in range(first, min(first + _BLOCK, len(positions))):
+            at = unsigned(index)
+            here, before = signed(positions[at]), signed(positions[unsigned(max(index - 1, 0))])
+            length[at], common = _length_and_shared(ids, here, before, min(order, counted - here))
+            shared[at] = common if index else 0
+            opened[shared[at]] += 1
+            ended[length[at]] += 1
+    total = 0
+    for depth in range(order):
+        total += opened[depth] - ended[depth]
+        new_nodes[depth] = total
 
 
 @kernel
@@ -122,23 +155,26 @@ def _write_nodes(
 ) -> None:
     """Write the nodes under a run of first words. cursors[k] is the next node of order k + 1."""
     ids, positions, shared, length = sorted_ngrams
-    top = len(cursors) - 1
+    top, fetched = len(cursors) - 1, signed(word_start[0])
     for run in range(len(word_start) - 1):
         unigram = cursors[0] + run
-        word[unigram], count[unigram] = unigram, 0
         if top:
             first_child[unigram] = cursors[1]
+        occurrences = 0
         for index in range(word_start[run], word_start[run + 1]):
-            ahead = positions[min(index + _AHEAD, len(positions) - 1)]
-            prefetch(ids, ahead + 1)
-            prefetch(ids, ahead + top)
-            count[unigram] += length[index] > 0
-            for depth in range(1, signed(length[index])):
-                node = unsigned(cursors[depth])
-                if depth < shared[index]:
-                    count[node - unsigned(1)] += 1
+            at = unsigned(index)
+            if index == fetched:
+                fetched += _BLOCK
+                _fetch_ngrams(ids, positions[index:fetched], top + 1)
+            occurrences += length[at] > 0
+            for depth in range(1, signed(length[at])):
+                node = cursors[unsigned(depth)]
+                if depth < shared[at]:
+                    count[unsigned(node - 1)] += 1
                     continue
-                word[node], count[node] = ids[unsigned(positions[index] + depth)], 1
+                word[unsigned(node)] = ids[unsigned(positions[at] + depth)]
+                count[unsigned(node)] = 1
                 if depth < top:
-                    first_child[node] = cursors[depth + 1]
-                cursors[depth] += 1
+                    first_child[unsigned(node)] = cursors[unsigned(depth + 1)]
+                cursors[unsigned(depth)] = node + 1
+        word[unigram], count[unigram] = unigram, occurrences

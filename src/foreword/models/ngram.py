@@ -75,7 +75,7 @@ class Model(LanguageModel):
 
     def save(self, path: PathLike) -> None:
         """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like."""
-        files.save(self.contents, Path(path))
+        files.save(self.contents, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._file and self._file.is_unchanged():

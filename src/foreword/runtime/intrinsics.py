@@ -78,6 +78,23 @@ def lanes_within(typing: Any, array: Any, start: Any, low: Any, span: Any) -> An
 
 
 @_intrinsic
+def lanes_equal(typing: Any, array: Any, start: Any, other: Any) -> Any:
+    """Compare 64 bytes at once. Bit i is set where array[start + i] == array[other + i]."""
+    lanes = VECTOR_BYTES * 8 // array.dtype.bitwidth
+    vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), lanes)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = (
+            _load_as(builder, _pointer(context, builder, signature, (args[0], at), lanes), vector)
+            for at in args[1:]
+        )
+        equal = builder.icmp_unsigned("==", left, right)
+        return builder.zext(builder.bitcast(equal, ir.IntType(lanes)), _INT64)
+
+    return types.int64(array, types.int64, types.int64), generate
+
+
+@_intrinsic
 def load_eight(typing: Any, text: Any, start: Any) -> Any:
     """The eight bytes from text[start] as one number, the first byte lowest."""
 
@@ -115,7 +132,7 @@ def count_ones(typing: Any, bits: Any) -> Any:
 
 @_intrinsic
 def lowest_one(typing: Any, bits: Any) -> Any:
-    """The index of the lowest set bit."""
+    """The index of the lowest set bit, or 64."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)

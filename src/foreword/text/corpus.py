@@ -23,15 +23,19 @@ from foreword.text.word_table import GrowingTable
 
 # A capital that opens a sentence says little about how a word is usually spelt.
 _VOTES_WITHIN_SENTENCE = 1024
+_PADDING = 128
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """`ids` is <s> words </s> for each sentence. A stream is its words and one uncounted </s>."""
-
-    ids: Array
+    padded_ids: Array  # `ids`, then room for a kernel to read ahead.
     vocabulary: Vocabulary
     tokenizer: Tokenizer
+
+    @property
+    def ids(self) -> Array:
+        """<s> words </s> for each sentence. A stream is its words and one uncounted </s>."""
+        return self.padded_ids[:-_PADDING]
 
     @property
     def size(self) -> int:
@@ -85,7 +89,8 @@ def read_corpus(blocks: Iterable[Block], tokenizer: Tokenizer) -> Corpus:
     vocabulary, final_ids = _merge_words(written, votes, tokenizer)
 
     offsets = running_total([len(ids) for _, ids in parts])
-    corpus = np.empty(offsets[-1], np.uint32)
+    corpus = np.empty(offsets[-1] + _PADDING, np.uint32)
+    corpus[-_PADDING:] = END
 
     def renumber(index: int) -> None:
         reader, ids = parts[index]

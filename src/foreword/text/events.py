@@ -5,7 +5,7 @@ and one of the codes below in place of a start. Looking tokens up replaces start
 """
 
 from foreword.runtime.arrays import Array
-from foreword.runtime.intrinsics import load_eight, signed, unsigned
+from foreword.runtime.intrinsics import larger, load_eight, signed, smaller, unsigned
 from foreword.runtime.jit import inline
 
 # The ids that every vocabulary begins with.
@@ -43,9 +43,9 @@ def packed(text: bytes | Array, start: int, length: int) -> int:
         for index in range(min(length, 8)):
             value |= signed(text[start + index]) << 8 * index
         return value
-    window = min(start, len(text) - 8)
+    window = smaller(start, len(text) - 8)
     eight = signed(load_eight(text, window) >> unsigned(8 * (start - window) & 63))
-    half = 4 * min(max(length, 0), 8)  # A shift by 64 is undefined; two by 32 are not.
+    half = 4 * smaller(larger(length, 0), 8)  # A shift by 64 is undefined; two by 32 are not.
     return eight & ~(-1 << half << half)
 
 
