@@ -155,9 +155,9 @@ def test_score_has_a_row_for_every_line(cli):
 def test_score_by_word(cli):
     rows = cli("score -m cafe.arpa --words -", stdin="\nthé\n").out.splitlines()
     assert [row.split("\t") for row in rows[1:]] == [
-        ["1", "3.322", "-1.0000", "1", "</s>"],
-        ["2", "4.983", "-1.5000", "1", "<unk>"],
-        ["2", "1.661", "-0.5000", "1", "</s>"],
+        ["1", "3.322", "-1.0000", "1", "0", "</s>"],
+        ["2", "4.983", "-1.5000", "1", "1", "thé"],
+        ["2", "1.661", "-0.5000", "1", "0", "</s>"],
     ]
     [line] = cli("score -m cafe.arpa --words --json -", stdin="café thé\n").json()
     assert [word["oov"] for word in line["words"]] == [False, True, False]

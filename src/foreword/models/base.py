@@ -18,6 +18,7 @@ from foreword.runtime.arrays import Array
 from foreword.runtime.threads import in_parallel
 from foreword.text.encoder import Encoder
 from foreword.text.events import END, UNKNOWN
+from foreword.text.locating import locate
 from foreword.text.sources import Line, Source, batches, iterate, read_blocks
 from foreword.text.tokenizer import Tokenizer
 from foreword.text.vocabulary import Vocabulary
@@ -98,13 +99,13 @@ class LanguageModel(ABC):
     def score_tokens(self, lines: Iterable[Line]) -> Iterator[list[TokenScore]]:
         """For each line, the scores of its tokens, </s> included."""
         for batch in batches(iterate([lines] if isinstance(lines, str) else lines)):
-            ids, ends = self.encoder.lines(batch)
+            ids, ends, written, start, end = locate(self.encoder, batch)
             scores, lengths = self.score_ids(ids)
             scored = np.flatnonzero(lengths)
             distinct, places = np.unique(ids[scored], return_inverse=True)
             words = np.array(self.vocabulary.take(distinct.tolist()), object)[places]
-            columns = (words, scores[scored], lengths[scored], ids[scored] == UNKNOWN)
-            tokens = list(map(TokenScore, *(column.tolist() for column in columns)))
+            columns = (scores, lengths, ids == UNKNOWN, np.array(written, object), start, end)
+            tokens = list(map(TokenScore, words, *(column[scored].tolist() for column in columns)))
             stops = np.searchsorted(scored, ends).tolist()
             yield from map(tokens.__getitem__, map(slice, [0, *stops], stops))
 

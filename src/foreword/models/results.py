@@ -14,6 +14,9 @@ class TokenScore(NamedTuple):
     log_probability: float  # log10
     ngram_length: int  # Of the longest n-gram that the model lists.
     oov: bool
+    text: str  # As the line has it: line[start:end]. Empty for </s>.
+    start: int
+    end: int
 
     @property
     def surprisal(self) -> float:

@@ -50,7 +50,7 @@ class Encoder:
     def lines(self, batch: list[Any]) -> tuple[Array, Array]:
         """The ids of independent lines, and where each line's ids end."""
         lines, is_split = as_lines(batch, self.tokenizer)
-        events = self._events(self.joined(lines), WHITESPACE if is_split else self.splitter)
+        events = self.events(self.joined(lines), WHITESPACE if is_split else self.splitter)
         ends = np.empty(len(lines), np.int64)
         return Framer(self.rules).add(events, ends), ends
 
@@ -69,17 +69,18 @@ class Encoder:
     def running_text(self, blocks: Iterable[Block]) -> Iterator[Array]:
         """The ids of one long text, a block at a time. Blank lines add nothing."""
 
-        def events(block: Block) -> Array:
+        def read(block: Block) -> Array:
             text = block.text
             if self.tokenizer.name == "words":
                 text = self.tokenizer.fold(text.decode()).encode()
-            return self._events(text, WHITESPACE if block.is_split else self.splitter)
+            return self.events(text, WHITESPACE if block.is_split else self.splitter)
 
         framer = Framer(self.rules._replace(keeps_blanks=False))
-        yield from map(framer.add, in_parallel(events, blocks))
+        yield from map(framer.add, in_parallel(read, blocks))
         yield framer.finish()
 
-    def _events(self, text: bytes, splitter: int) -> Array:
+    def events(self, text: bytes, splitter: int) -> Array:
+        """The ids and breaks of folded text, not yet framed."""
         starts, lengths = event_arrays(text)
         return starts[: find_events(self.vocabulary.table, splitter, text, starts, lengths)]
 

@@ -16,7 +16,6 @@ from foreword.text.events import (
     START,
     TEXT_BREAK,
     TEXT_END,
-    UNKNOWN,
     emit,
     marker_length,
     packed,
@@ -218,9 +217,11 @@ def split_words(text: bytes, starts: Array, lengths: Array) -> int:
         elif kind == STOP or (byte == _DOT and _is_full_stop(text, index)):
             count = emit(starts, lengths, count, SENTENCE_BREAK, 0)
         elif byte == _LESS_THAN and marker_length(text, index, True):
-            # Its id goes out in place of a start, so that framing knows it in any case.
             size = marker_length(text, index, True)
-            end, marker = index + size, START if size == 3 else END if size == 4 else UNKNOWN
-            count = emit(starts, lengths, count, marker, 0)
+            end = index + size
+            if size == 5:  # <unk>
+                count = emit(starts, lengths, count, index, size)
+            else:  # The id goes out in place of a start, so that framing knows <S> as well.
+                count = emit(starts, lengths, count, START if size == 3 else END, 0)
         index = end
     return count

@@ -56,10 +56,11 @@ def _line_rows(model: "foreword.LanguageModel", batches: Batches) -> Iterator[st
 
 
 def _word_rows(model: "foreword.LanguageModel", batches: Batches) -> Iterator[str]:
-    header, numbers = "line\tbits\tlog10\tngram\tword\n", count(1)
+    header, numbers = "line\tbits\tlog10\tngram\toov\tword\n", count(1)
     for lines in batches:
         yield header + "".join(
-            f"{number}\t{t.surprisal:.3f}\t{t.log_probability:.4f}\t{t.ngram_length}\t{t.word}\n"
+            f"{number}\t{t.surprisal:.3f}\t{t.log_probability:.4f}\t{t.ngram_length}\t"
+            f"{t.oov:d}\t{t.text.strip() or t.word}\n"
             for tokens, number in zip(model.score_tokens(lines), numbers, strict=False)
             for t in tokens
         )
