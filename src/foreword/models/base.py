@@ -47,6 +47,20 @@ class LanguageModel(ABC):
     ) -> tuple[list[int], list[float]]:
         """The k likeliest ids of a range after some ids, and their log10 probabilities."""
 
+    def best_ids_batch(
+        self, ids: Array, contexts: Array, k: int, ranges: Array
+    ) -> tuple[Array, Array]:
+        """`best_ids` for each row of `ranges`, padded to k columns with -1 and -inf.
+
+        `contexts` has a (start, end) in `ids` for each range, or one for them all.
+        """
+        words, scores = np.full((len(ranges), k), -1), np.full((len(ranges), k), -np.inf)
+        queries = np.hstack((np.broadcast_to(contexts, ranges.shape), ranges))
+        for row, (start, end, low, high) in enumerate(queries.tolist()):
+            found, values = self.best_ids(ids[start:end], min(k, high - low), (low, high))
+            words[row, : len(found)], scores[row, : len(found)] = found, values
+        return words, scores
+
     @cached_property
     def encoder(self) -> Encoder:
         return Encoder(self.tokenizer, self.vocabulary)

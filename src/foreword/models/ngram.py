@@ -130,6 +130,14 @@ class Model(LanguageModel):
         found = self._top_k(np.asarray(context, np.uint32), word_range, words, scores)
         return words[:found].tolist(), scores[:found].tolist()
 
+    def best_ids_batch(
+        self, ids: Array, contexts: Array, k: int, ranges: Array
+    ) -> tuple[Array, Array]:
+        words, scores = np.empty((len(ranges), k), np.int64), np.empty((len(ranges), k))
+        bounds = np.ascontiguousarray(contexts, np.int64), np.ascontiguousarray(ranges, np.int64)
+        self._top_k_batch(np.ascontiguousarray(ids, np.uint32), *bounds, words, scores)
+        return words, scores
+
     def _read_context(self, ids: Array) -> Array:
         nodes = np.empty(self.order - 1, np.int64)
         state.read_context(self.contents.backoff, np.require(ids, np.uint32, ["C", "W"]), nodes)
@@ -150,7 +158,19 @@ class Model(LanguageModel):
     def _top_k(self) -> Callable[[Array, tuple[int, int], Array, Array], int]:
         model = self.contents.backoff
         examples = np.empty(0, np.uint32), (0, 0), np.empty(0, np.int64), np.empty(0)
-        return bind(top_k.top_k, model, top_k.block_maxima(model), then=examples)
+        return bind(top_k.top_k, model, self._maxima, then=examples)
+
+    @cached_property
+    def _top_k_batch(self) -> Callable[[Array, Array, Array, Array, Array], None]:
+        from foreword.query.batch import top_k_batch
+
+        table = np.empty((0, 2), np.int64)
+        examples = np.empty(0, np.uint32), table, table, table, np.empty((0, 2))
+        return bind(top_k_batch, self.contents.backoff, self._maxima, then=examples)
+
+    @cached_property
+    def _maxima(self) -> Array:
+        return top_k.block_maxima(self.contents.backoff)
 
 
 def map_model(path: Path, retokenize: Callable[[Tokenizer], Tokenizer]) -> Model:
