@@ -11,13 +11,18 @@ if TYPE_CHECKING:
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import train
+    from foreword.tasks.personal import PersonalStore
+    from foreword.tasks.suggester import Offer, Suggester
 
 __all__ = [
     "ForewordError",
     "LanguageModel",
     "Model",
+    "Offer",
     "Perplexity",
+    "PersonalStore",
     "State",
+    "Suggester",
     "Suggestion",
     "TokenScore",
     "load",
@@ -28,8 +33,11 @@ __all__ = [
 _HOMES = {
     "LanguageModel": "models.base",
     "Model": "models.ngram",
+    "Offer": "tasks.suggester",
     "Perplexity": "models.results",
+    "PersonalStore": "tasks.personal",
     "State": "models.ngram",
+    "Suggester": "tasks.suggester",
     "Suggestion": "models.results",
     "TokenScore": "models.results",
     "load": "models.loading",

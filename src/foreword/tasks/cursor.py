@@ -1,0 +1,55 @@
+"""What stands before the cursor: the word being typed, and the words before it."""
+
+import re
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from foreword.text.splitting import WORDS, split
+
+# Only this many characters are read, so a keystroke costs the same in a text of any length.
+TAIL = 400
+# No model or store is asked to complete a longer word.
+LONGEST_WORD = 64
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Cursor(NamedTuple):
+    before: str
+    typed: str  # The word so far, as it was typed.
+    previous: tuple[str, ...]  # The sentence's last two words, by the rules of `words`.
+
+    @property
+    def opens_sentence(self) -> bool:
+        return not self.previous
+
+
+class _Room(threading.local):
+    def __init__(self) -> None:
+        self.starts, self.lengths = np.empty((2, 4 * TAIL + 8), np.uint32)
+
+
+_room = _Room()
+
+
+def read_cursor(text: str, splitter: int) -> Cursor:
+    """
+    >>> read_cursor("Oh. Well, I don’", WORDS)
+    Cursor(before='Oh. Well, I ', typed='don’', previous=('Well', 'I'))
+    """
+    # A browser can cut a surrogate pair in two. Each half becomes one harmless character.
+    encoded = _SURROGATE.sub("\ufffd", text[-TAIL:]).encode()
+    # The word being typed is the token that one more letter would belong to.
+    count = split(splitter, encoded + b"a", _room.starts, _room.lengths)
+    start = int(_room.starts[count - 1])
+    before = encoded[:start]
+    count = split(WORDS, before, _room.starts, _room.lengths)
+    previous: tuple[str, ...] = ()
+    for event in range(count - 1, max(count - 3, -1), -1):
+        first, length = _room.starts.item(event), _room.lengths.item(event)
+        if not length:
+            break
+        previous = (before[first : first + length].decode(), *previous)
+    return Cursor(before.decode(), encoded[start:].decode(), previous)

@@ -1,0 +1,48 @@
+"""Words that are never offered."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from foreword.errors import ForewordError
+from foreword.tasks.cursor import LONGEST_WORD
+from foreword.tasks.writing import fold
+from foreword.text.offensive import offensive_words
+
+# Every word that starts with a match is a match, so a matching prefix needs no search.
+PRIVATE_START = re.compile(r"://|\bwww\.|\w@\w|\w\.[a-z]{2,}/|\d(?:\W{0,2}\d){4}")
+_HOST = re.compile(r"\w\.(?:com|org|net|edu|gov|io|uk)\b|\w\w\.[a-z]{2,3}\.[a-z]{2}\b")
+_MARKER_OR_CONTROL = re.compile("<(?:unk|/?s)>|[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_AROUND = re.compile(r"^[\W_]+|[\W_]+$")
+_BETWEEN = re.compile(r"[\s!-/:-@\[-`{-~¡«»¿\u2010-\u2027\u3001-\u3011]+")
+
+
+def is_private(word: str) -> bool:
+    """Whether a folded word holds an e-mail address, a URL or a number of five digits or more.
+
+    >>> [is_private(word) for word in ("jo@example.org", "(a.ly/x)", "555-0100", "1984", "u.s.")]
+    [True, True, True, False, False]
+    """
+    return bool(PRIVATE_START.search(word) or _HOST.search(word))
+
+
+def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], bool]:
+    """A test of whether a folded word, or a phrase of them, may be offered."""
+    entries = [block] if isinstance(block, str) else list(block)
+    if not all(isinstance(entry, str) for entry in entries):
+        raise ForewordError("The words to block must be strings; give a list of them.")
+    barred = {fold(word) for entry in entries for word in entry.split()}
+    if not allow_offensive:
+        barred |= offensive_words()
+
+    @lru_cache(1 << 15)
+    def allows(word: str) -> bool:
+        if len(word) > LONGEST_WORD or _MARKER_OR_CONTROL.search(word) or is_private(word):
+            return False
+        # Whitespace tokens keep their punctuation: "word!", (word), half-word, word's.
+        plain = unicodedata.normalize("NFKC", word).casefold()
+        bare = _AROUND.sub("", plain)
+        return barred.isdisjoint((word, bare, *_BETWEEN.split(plain), *_BETWEEN.split(bare)))
+
+    return allows

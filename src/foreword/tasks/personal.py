@@ -1,0 +1,233 @@
+"""`PersonalStore`: what a user has written, kept to improve their suggestions."""
+
+import itertools
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from foreword.errors import ForewordError
+from foreword.tasks import personal_file
+from foreword.tasks.personal_model import PersonalModel, Recollection
+from foreword.tasks.personal_text import NO_WORD, SENTENCE_START, TOKENIZER, Lesson, read_lesson
+from foreword.text.sources import Block, PathLike, as_path, encode, read_blocks
+from foreword.text.tokenizer import LineMode, Tokenizer
+
+# A spelling stays until others outvote it (Boyer and Moore's majority vote).
+_ADD_WORD = """
+    INSERT INTO words (word, spelling, votes, count, revision) VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT (word) DO UPDATE SET
+        count = count + excluded.count,
+        revision = excluded.revision,
+        spelling = iif(excluded.votes >= max(votes, 1), excluded.spelling, spelling),
+        votes = iif(spelling = excluded.spelling OR NOT excluded.votes,
+            votes + excluded.votes, max(abs(votes - excluded.votes), 1))
+"""
+_ADD_GRAM = """
+    INSERT INTO grams VALUES (?, ?, ?, ?)
+    ON CONFLICT (first, second, word) DO UPDATE SET count = count + excluded.count
+"""
+_EXPORT = f"""
+    WITH names (id, name) AS (SELECT id, spelling || ' ' FROM words
+        UNION ALL VALUES ({NO_WORD}, ''), ({SENTENCE_START}, '<s> '))
+    SELECT 1, spelling AS text, count FROM words UNION ALL
+    SELECT 2 + (first != {NO_WORD}), a.name || b.name || words.spelling, grams.count
+    FROM grams JOIN names a ON a.id = first JOIN names b ON b.id = second
+        JOIN words ON words.id = grams.word
+    ORDER BY 1, count DESC, text
+"""
+_ROWS_AT_ONCE = 1 << 16
+
+
+class PersonalStore:
+    """Safe to share among threads, and among processes that open the same file."""
+
+    def __init__(self, path: PathLike | None = None) -> None:
+        self.path: Path = (
+            personal_file.default_path() if path is None else as_path(path)
+        ).absolute()
+        self._lock = threading.Lock()
+        self._reader: tuple[sqlite3.Connection, PersonalModel] | None = None
+
+    @property
+    def enabled(self) -> bool:
+        """While this is false, nothing is learned and nothing learned is suggested."""
+        with self._connection() as database:
+            return bool(database and database.execute("SELECT enabled FROM state").fetchone()[0])
+
+    @enabled.setter
+    def enabled(self, value: bool) -> None:
+        with self._connection(create=bool(value)) as database:
+            if database:
+                database.execute("UPDATE state SET enabled = ?", (bool(value),))
+
+    def learn(self, text: str) -> int:
+        """Add a text, all of it or none, and return how many words it had."""
+        if not isinstance(text, str):
+            raise ForewordError(f"Cannot learn from {type(text).__name__}; give a string.")
+        self._require_enabled()
+        return self._add(read_lesson([Block(encode(text), False, None)]))
+
+    def learn_files(
+        self,
+        paths: Sequence[PathLike],
+        *,
+        lines: LineMode = "sentence",
+        encoding: str | Sequence[str] = "utf-8",
+        errors: str = "strict",
+    ) -> int:
+        """`learn` for files and folders, read as training reads them."""
+        self._require_enabled()
+        tokenizer = Tokenizer(TOKENIZER.name, lines)
+        blocks = read_blocks([as_path(path) for path in paths], tokenizer, encoding, errors)
+        return self._add(read_lesson(blocks, tokenizer))
+
+    def words(self, limit: int | None = None) -> list[tuple[str, int]]:
+        """The learned words as the user spells them, with their counts, most frequent first."""
+        if limit is not None and (not isinstance(limit, int) or limit < 0):
+            raise ForewordError(f"The limit is {limit!r}; give a whole number, 0 or more.")
+        query = "SELECT spelling, count FROM words ORDER BY count DESC, word LIMIT ?"
+        with self._connection() as database:
+            rows = -1 if limit is None else min(limit, 2**62)
+            return database.execute(query, (rows,)).fetchall() if database else []
+
+    def export(self) -> str:
+        """All that is stored: a line for each word, pair and triple, with a tab and its count."""
+        with self._connection() as database:
+            rows = database.execute(_EXPORT) if database else ()
+            return "".join(f"{text}\t{count}\n" for _, text, count in rows)
+
+    def forget(self, word: str) -> int:
+        """Erase a word in any case, its possessive and their n-grams. Returns how many words went.
+
+        What the store counts as several words, such as `Jean-Luc`, is erased word by word.
+        """
+        if not isinstance(word, str):
+            raise ForewordError(f"Cannot forget {type(word).__name__}; give a string.")
+        words = read_lesson([Block(encode(word), False, None)]).words
+        with self._forgetting() as database:
+            if not database:
+                return 0
+            database.execute("CREATE TEMP TABLE gone (id INTEGER PRIMARY KEY)")
+            database.executemany(
+                "INSERT OR IGNORE INTO gone SELECT id FROM words WHERE word IN (?, ?)",
+                [(each, f"{each}'s") for each in words],
+            )
+            database.execute(
+                "DELETE FROM grams WHERE first IN gone OR second IN gone OR word IN gone"
+            )
+            return database.execute("DELETE FROM words WHERE id IN gone").rowcount
+
+    def forget_all(self) -> int:
+        """Erase every word, and return how many there were. Learning stays on or off."""
+        with self._forgetting() as database:
+            if not database:
+                return 0
+            database.execute("DELETE FROM grams")
+            return database.execute("DELETE FROM words").rowcount
+
+    def close(self) -> None:
+        """Let go of the file. Using the store again opens it again."""
+        with self._lock:
+            if self._reader:
+                self._reader[0].close()
+            self._reader = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def current_model(self) -> PersonalModel | None:
+        """For `Suggester`: what has been learned up to now, or None while learning is off."""
+        with self._lock:
+            try:
+                if not self._reader:
+                    if not (database := personal_file.connect(self.path)):
+                        return None
+                    self._reader = database, PersonalModel(database)
+                database, model = self._reader
+                enabled, *revisions = database.execute("SELECT * FROM state").fetchone()
+                if not enabled:
+                    return None
+                model.catch_up(*revisions)
+                return model
+            except sqlite3.Error as error:
+                raise personal_file.unusable(self.path, error) from error
+
+    def recall(
+        self, previous: list[str], typed: str, count: int, typos: bool, asked: list[str]
+    ) -> Recollection | None:
+        """For `Suggester`: `PersonalModel.recall`, under the lock."""
+        with self._lock:
+            try:
+                return self._reader and self._reader[1].recall(previous, typed, count, typos, asked)
+            except sqlite3.Error as error:
+                raise personal_file.unusable(self.path, error) from error
+
+    def _require_enabled(self) -> None:
+        if not self.enabled:
+            raise _off()
+
+    def _add(self, lesson: Lesson) -> int:
+        with self._connection() as database:
+            if not database:
+                raise _off()
+            with personal_file.transaction(database):
+                enabled, revision = database.execute(
+                    "SELECT enabled, revision + 1 FROM state"
+                ).fetchone()
+                if not enabled:
+                    raise _off()
+                database.execute("UPDATE state SET revision = ?", (revision,))
+                counts = lesson.inner_counts.tolist(), lesson.counts.tolist()
+                rows = zip(lesson.words, lesson.spellings, *counts, itertools.repeat(revision))
+                database.executemany(_ADD_WORD, rows)
+                query = "SELECT word, id FROM words WHERE revision = ?"
+                stored = dict(database.execute(query, (revision,)))
+                # Index 0 is NO_WORD and index -1 is SENTENCE_START, so both map to themselves.
+                ids = np.array([NO_WORD, *map(stored.__getitem__, lesson.words), SENTENCE_START])
+                for start in range(0, len(lesson.grams), _ROWS_AT_ONCE):
+                    grams = lesson.grams[start : start + _ROWS_AT_ONCE]
+                    columns = *ids[grams[:, :3].T].tolist(), grams[:, 3].tolist()
+                    database.executemany(_ADD_GRAM, zip(*columns, strict=True))
+        return int(lesson.counts.sum())
+
+    @contextmanager
+    def _forgetting(self) -> Iterator[sqlite3.Connection | None]:
+        with self._connection() as database:
+            if not database:
+                yield None
+                return
+            with personal_file.transaction(database):
+                yield database
+                database.execute(
+                    "UPDATE state SET revision = revision + 1, last_forgetting = revision + 1"
+                )
+            personal_file.scrub(database)
+
+    @contextmanager
+    def _connection(self, *, create: bool = False) -> Iterator[sqlite3.Connection | None]:
+        """A connection of the caller's own, so that slow work never holds up a keystroke."""
+        try:
+            if create:
+                personal_file.create(self.path)
+            if database := personal_file.connect(self.path):
+                with closing(database):
+                    yield database
+            else:
+                yield None
+        except (sqlite3.Error, OSError) as error:
+            raise personal_file.unusable(self.path, error) from error
+
+
+def _off() -> ForewordError:
+    return ForewordError("Learning is off. Turn it on first, as with `foreword learned on`.")

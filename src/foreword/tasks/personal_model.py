@@ -1,0 +1,204 @@
+"""The learned words as a model: a copy in memory, and contexts read from the file on demand.
+
+P(w | u v) = s3 c(u v w) / c(u v) + s2 c(v w) / c(v) + s1 c(w) / N + the rest × the base model's.
+A context seen n times before t different words gets n / (n + t) of its greatest share, as in
+Witten-Bell smoothing.
+"""
+
+import sqlite3
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from foreword.runtime.arrays import Array
+from foreword.runtime.intrinsics import unsigned
+from foreword.runtime.jit import bind, kernel, subroutine
+from foreword.tasks.matching import Matcher
+from foreword.tasks.personal_text import NO_WORD, SENTENCE_START
+from foreword.text.word_list import word_list
+
+_WORD_SHARE, _PAIR_SHARE, _TRIPLE_SHARE = 0.1, 0.25, 0.45
+_WORDS_FOR_HALF_SHARE = 500
+_CONTEXTS_KEPT = 20_000
+
+
+class Learned(NamedTuple):
+    word: str
+    probability: float  # Already scaled by its share of the mixture.
+    weight: float
+
+
+class Recollection(NamedTuple):
+    base_share: float
+    best: list[Learned]
+    probabilities: list[float]  # Of the words that were asked about.
+
+
+class _Successors(NamedTuple):
+    ids: Array
+    probabilities: Array
+    share: float
+
+
+_NONE = _Successors(np.empty(0, np.int64), np.empty(0), 0.0)
+
+
+class PersonalModel:
+    """Not safe to share among threads: `PersonalStore` holds a lock around it."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._clear()
+
+    def _clear(self) -> None:
+        self._revision = -1
+        self._ids: dict[str, int] = {}
+        self._sorted: list[str] = []
+        self._sorted_ids = np.empty(0, np.int64)
+        self._matcher = Matcher(word_list(b""))
+        self._counts, self._scratch, self._total = np.zeros(1), np.zeros(1), 0.0
+        self._contexts: dict[tuple[int, int], _Successors] = {}
+        self._spellings: dict[str, tuple[str, bool]] = {}
+
+    def catch_up(self, revision: int, last_forgetting: int) -> None:
+        if revision == self._revision:
+            return
+        if last_forgetting > self._revision:
+            self._clear()
+        self._contexts = {}
+        rows = self._database.execute(
+            "SELECT id, word, spelling, votes > 0, count FROM words WHERE revision > ?",
+            (self._revision,),
+        ).fetchall()
+        self._revision = revision
+        if not rows:
+            return
+        ids, words, spellings, are_sure, counts = zip(*rows, strict=True)
+        if new := sorted(set(words).difference(self._ids)):
+            self._ids.update(zip(words, ids, strict=True))
+            self._add(new)
+        self._spellings.update(zip(words, zip(spellings, are_sure, strict=True), strict=True))
+        if max(ids) >= len(self._counts):
+            self._counts = np.pad(self._counts, (0, max(ids) + 1 - len(self._counts)))
+            self._scratch = np.zeros(len(self._counts))
+        self._counts[list(ids)] = counts
+        self._total = float(self._counts.sum())
+
+    def _add(self, new: list[str]) -> None:
+        places = [bisect_left(self._sorted, word) for word in new]
+        self._sorted_ids = np.insert(self._sorted_ids, places, [self._ids[word] for word in new])
+        self._sorted = sorted(self._sorted + new)
+        self._matcher = Matcher(word_list("\n".join([*self._sorted, ""]).encode()))
+
+    def spelling(self, word: str) -> tuple[str, bool]:
+        """A word's spelling or "", and whether that was seen inside a sentence. Needs no lock."""
+        return self._spellings.get(word, ("", False))
+
+    def recall(
+        self, previous: list[str], typed: str, count: int, typos: bool, asked: list[str]
+    ) -> Recollection:
+        """The best words after at most two folded ones, and the probabilities of some others."""
+        find = self._ids.get
+        first, second = [NO_WORD, SENTENCE_START, *[find(word, NO_WORD) for word in previous]][-2:]
+        pairs = self._successors(NO_WORD, second) if second else _NONE
+        triples = self._successors(first, second) if first and pairs.share else _NONE
+        per_count = _WORD_SHARE / (self._total + _WORDS_FOR_HALF_SHARE)
+        if typed:
+            ranges, weights = self._matcher.ranges(typed, typos=typos)
+        else:
+            ranges, weights = np.array([[0, len(self._sorted)]], np.int64), np.ones(1)
+        count = min(count, len(self._sorted))
+        asked_ids = np.array([find(word, NO_WORD) for word in asked], np.int64)
+        best, answers = np.empty((count, 3)), np.empty(len(asked))
+        found = _bound_rank()(
+            (self._sorted_ids, self._counts, per_count, self._scratch),
+            (pairs.ids, pairs.probabilities, triples.ids, triples.probabilities),
+            (ranges, weights, best),
+            (asked_ids, answers),
+        )
+        return Recollection(
+            1.0 - per_count * self._total - pairs.share - triples.share,
+            [Learned(self._sorted[int(at)], p, weight) for at, p, weight in best[:found].tolist()],
+            answers.tolist(),
+        )
+
+    def _successors(self, first: int, second: int) -> _Successors:
+        if (known := self._contexts.get((first, second))) is None:
+            if len(self._contexts) >= _CONTEXTS_KEPT:
+                self._contexts = {}
+            known = self._contexts[first, second] = self._read_successors(first, second)
+        return known
+
+    def _read_successors(self, first: int, second: int) -> _Successors:
+        # A writer may have added words since `catch_up`. They wait for the next keystroke.
+        words, counts, total = self._database.execute(
+            "SELECT group_concat(word), group_concat(count), sum(count) FROM grams"
+            " WHERE first = ? AND second = ? AND word BETWEEN 1 AND ?",
+            (first, second, len(self._counts) - 1),
+        ).fetchone()
+        if not total:
+            return _NONE
+        ids = np.fromstring(words, np.int64, sep=",")
+        per_count = (_TRIPLE_SHARE if first else _PAIR_SHARE) / (total + len(ids))
+        return _Successors(ids, np.fromstring(counts, sep=",") * per_count, total * per_count)
+
+
+@cache
+def _bound_rank() -> Callable[..., int]:
+    ids, values = _NONE.ids, _NONE.probabilities
+    search = np.empty((0, 2), np.int64), values, np.empty((0, 3))
+    return bind(_rank, then=((ids, values, 0.0, values), (ids, values) * 2, search, (ids, values)))
+
+
+@kernel
+def _rank(
+    words: tuple[Array, Array, float, Array],
+    contexts: tuple[Array, Array, Array, Array],
+    search: tuple[Array, Array, Array],
+    questions: tuple[Array, Array],
+) -> int:
+    """Fill `best` with rows of (place, probability, weight), and return how many."""
+    sorted_ids, counts, per_count, in_context = words
+    ranges, weights, best = search
+    for ids, probabilities in (contexts[:2], contexts[2:]):
+        for index in range(len(ids)):
+            in_context[ids[index]] += probabilities[index]
+    asked, answers = questions
+    for index in range(len(asked)):
+        answers[index] = in_context[asked[index]] + per_count * counts[asked[index]]
+
+    found, least = 0, 0.0
+    for row in range(len(ranges)):
+        weight = weights[row]
+        for place in range(ranges[row, 0], ranges[row, 1]):
+            word = unsigned(sorted_ids[unsigned(place)])
+            probability = in_context[word] + per_count * counts[word]
+            if probability * weight > least:
+                found = _insert(best, found, place, probability, weight)
+                least = best[-1, 1] * best[-1, 2] if found == len(best) else 0.0
+
+    for ids in (contexts[0], contexts[2]):
+        for word in ids:
+            in_context[word] = 0.0
+    return found
+
+
+@subroutine
+def _insert(best: Array, found: int, place: int, probability: float, weight: float) -> int:
+    """Keep `best` sorted, with each place once though ranges overlap. Returns its new size."""
+    slot = 0
+    while slot < found and best[slot, 0] != place:
+        slot += 1
+    if slot < found and best[slot, 2] >= weight:
+        return found
+    found = min(max(found, slot + 1), len(best))
+    slot = min(slot, found - 1)
+    while slot and best[slot - 1, 1] * best[slot - 1, 2] < probability * weight:
+        for column in range(3):
+            best[slot, column] = best[slot - 1, column]
+        slot -= 1
+    best[slot, 0], best[slot, 1], best[slot, 2] = place, probability, weight
+    return found

@@ -1,0 +1,183 @@
+"""`Suggester`: what to offer someone who is typing."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from foreword.errors import ForewordError
+from foreword.models.base import LanguageModel
+from foreword.runtime.arrays import Array
+from foreword.tasks.cursor import LONGEST_WORD, Cursor, read_cursor
+from foreword.tasks.filters import PRIVATE_START, word_filter
+from foreword.tasks.lexicons import lexicon_of
+from foreword.tasks.matching import OTHER_CASE, can_be_mistyped
+from foreword.tasks.personal import PersonalStore
+from foreword.tasks.personal_model import PersonalModel
+from foreword.tasks.writing import fold, in_case, needs_space, space_between
+
+Kind = Literal["word", "completion", "correction", "phrase"]
+
+# A phrase goes on while each word is at least this likely.
+_SURE = 0.5
+_LONGEST_PHRASE = 4
+# With fewer letters than this, typos are sought only if too few words fit as typed.
+_TYPOS_FROM = 3
+
+
+class Offer(NamedTuple):
+    word: str  # As it should be inserted.
+    probability: float
+    replace: int  # How many characters before the cursor it replaces.
+    kind: Kind
+
+
+class _Choice(NamedTuple):
+    cost: float  # Minus the probability times the weight, so that the best sorts first.
+    word: str  # Folded.
+    token: str
+    weight: float
+
+
+class Suggester:
+    """Next words, completions, corrections and phrases. Safe to share among threads."""
+
+    def __init__(
+        self,
+        model: LanguageModel,
+        personal: PersonalStore | None = None,
+        block: Iterable[str] = (),
+        allow_offensive: bool = False,
+    ) -> None:
+        if not isinstance(model, LanguageModel):
+            raise ForewordError(f"{model!r:.60} is not a model; pass what `foreword.load` returns.")
+        self.model = model
+        self.personal = personal
+        self._lexicon = lexicon_of(model)
+        self._allows = word_filter(block, allow_offensive)
+
+    def suggest(self, text: str, k: int = 5, skip: Iterable[str] = ()) -> list[Offer]:
+        """The best k offers for the text before the cursor, but for those in `skip`."""
+        if not isinstance(text, str):
+            raise ForewordError(f"The text is {type(text).__name__}; give a string.")
+        if not isinstance(k, int | np.integer) or k < 0:
+            raise ForewordError(f"k is {k!r}; ask for a whole number of offers, 0 or more.")
+        skipped = {fold(word.strip()) for word in ([skip] if isinstance(skip, str) else skip)}
+        cursor = read_cursor(text, self._lexicon.splitter)
+        typed = cursor.typed
+        if not k or len(typed) > LONGEST_WORD or PRIVATE_START.search(typed.lower()):
+            return []
+        learned = self.personal.current_model() if self.personal else None
+        choices = self._choose(cursor, int(k), skipped, learned)
+
+        lead = " " * (not typed and needs_space(cursor.before))
+        capital = cursor.opens_sentence and not self._lexicon.keeps_case
+        fits: Kind = "completion" if typed else "word"
+        offers = [
+            Offer(
+                lead + in_case(self._spelling(choice, learned), typed, capital=capital),
+                -choice.cost,
+                len(typed),
+                fits if choice.weight >= OTHER_CASE else "correction",
+            )
+            for choice in choices
+        ]
+        if k > 1 and offers and (phrase := self._phrase(cursor, offers, skipped, learned)):
+            offers = sorted([*offers, phrase], key=lambda offer: -offer.probability)[:k]
+        return offers
+
+    def _choose(
+        self, cursor: Cursor, k: int, skipped: set[str], learned: PersonalModel | None
+    ) -> list[_Choice]:
+        """The best k words that pass the filters, looking deeper until they are found."""
+        context = self._lexicon.context(cursor.before)
+        may_err = can_be_mistyped(cursor.typed)
+        typos = may_err and len(cursor.typed) >= _TYPOS_FROM
+        # Number after number would read out a telephone or card number written in groups.
+        after_number = not cursor.opens_sentence and cursor.previous[-1][-1].isdigit()
+        count = k + len(skipped) + (k > 1)
+        while True:
+            choices, is_all = self._candidates(cursor, context, count, typos, learned)
+            chosen: dict[str, _Choice] = {}
+            for choice in sorted(choices):
+                word = choice.word
+                if word in chosen:
+                    # Of a word's cases, the likeliest ranks it and the one typed spells it.
+                    if choice.weight > chosen[word].weight:
+                        chosen[word] = choice._replace(cost=chosen[word].cost)
+                elif (
+                    len(chosen) < k
+                    and word not in skipped
+                    and self._allows(word)
+                    and not (after_number and word[0].isdigit())
+                ):
+                    chosen[word] = choice
+            if len(chosen) == k or (is_all and typos == may_err):
+                return list(chosen.values())
+            if is_all:
+                typos = True
+            else:
+                count *= 4
+
+    def _candidates(
+        self, cursor: Cursor, context: Array, count: int, typos: bool, learned: PersonalModel | None
+    ) -> tuple[list[_Choice], bool]:
+        """The best of the model and of the learned words, mixed, and whether there are no more."""
+        lexicon = self._lexicon
+        base = lexicon.best(context, cursor.typed, count, typos=typos)
+        words = [fold(c.token) if lexicon.keeps_case else c.token for c in base]
+        recalled = None
+        if learned and self.personal:
+            previous = list(map(fold, cursor.previous))
+            recalled = self.personal.recall(previous, fold(cursor.typed), count, typos, words)
+        share, best, extras = recalled or (1.0, [], [0.0] * len(base))
+        choices = [
+            _Choice(-(share * probability + extra) * weight, word, token, weight)
+            for (token, probability, weight), word, extra in zip(base, words, extras, strict=True)
+        ]
+        listed = set(words)
+        if learned and (new := [entry for entry in best if entry.word not in listed]):
+            tokens = [lexicon.token(word, learned.spelling(word)[0]) for word, _, _ in new]
+            probabilities = lexicon.probabilities(context, tokens)
+            choices += [
+                _Choice(-(share * probability + extra) * weight, word, token, weight)
+                for (word, extra, weight), token, probability in zip(
+                    new, tokens, probabilities, strict=True
+                )
+            ]
+        return choices, len(base) < count and len(best) < count
+
+    def _spelling(self, choice: _Choice, learned: PersonalModel | None) -> str:
+        """The user's own, unless the model has one and knows better."""
+        lexicon = self._lexicon
+        if learned:
+            spelling, is_sure = learned.spelling(choice.word)
+            if spelling and (
+                (is_sure and not lexicon.keeps_case) or not lexicon.knows(choice.token)
+            ):
+                return spelling
+        return lexicon.spelling(choice.token)
+
+    def _phrase(
+        self, cursor: Cursor, offers: list[Offer], skipped: set[str], learned: PersonalModel | None
+    ) -> Offer | None:
+        """The first offer carried on, if it stands out and what follows it is nearly certain."""
+        text, probability = offers[0].word, offers[0].probability
+        rivals = sum(offer.probability for offer in offers) if cursor.typed else _SURE
+        if probability < _SURE * rivals:
+            return None
+        for _ in range(_LONGEST_PHRASE - 1):
+            gap = space_between(text, text[-1])
+            after = read_cursor(cursor.before + text + gap, self._lexicon.splitter)
+            if after.typed or after.opens_sentence:
+                break
+            following = self._choose(after, 1, set(), learned)
+            if not following or -following[0].cost < _SURE:
+                break
+            word = self._spelling(following[0], learned)
+            text += space_between(text, word) + word
+            probability *= -following[0].cost
+        folded = fold(text.strip())
+        if text == offers[0].word or folded in skipped or not self._allows(folded):
+            return None
+        return Offer(text, probability, offers[0].replace, "phrase")
