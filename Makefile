@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint benchmark
 
 demo: .venv/installed
-	$(BIN)/foreword predict "thank you very"
+	$(BIN)/foreword serve --open
 
 test: .venv/installed
 	$(BIN)/python -m pytest

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from foreword.cli import output
-from foreword.cli.commands import convert, info, perplexity, predict, score, train
+from foreword.cli.commands import convert, info, perplexity, predict, score, serve, train
 from foreword.cli.progress import progress_bars
 from foreword.errors import ForewordError
 
@@ -24,6 +24,7 @@ for command in (
     score.score,
     convert.convert,
     info.info,
+    serve.serve,
 ):
     app.command()(command)
 

@@ -1,0 +1,1 @@
+"""The typing app: a JSON API and the page that uses it. Start with `app.py`."""

@@ -1,0 +1,1 @@
+"""The API's endpoints. Docstrings here are shown in its reference."""

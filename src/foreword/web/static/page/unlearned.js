@@ -1,0 +1,50 @@
+// Which characters were typed and are not yet learned, so that nothing is learned twice.
+import { WORD } from "../typing/edits.js";
+
+const FINISHED = /^[^]*(?:[.!?…]["'”’)]*\s|[\n。！？])/u;
+
+export class Unlearned {
+  /** `marks` runs beside `text`, with a 1 for each such character and a 0 for the rest. */
+  constructor(text) {
+    this.reset(text);
+  }
+
+  reset(text) {
+    this.text = text;
+    this.marks = "0".repeat(text.length);
+  }
+
+  /** Follow an edit that began at `from` or before it, and left the caret at `caret`. */
+  update(text, from, caret, isTyped) {
+    const old = this.text;
+    const shorter = Math.min(old.length, text.length);
+    let tail = 0;
+    while (tail < Math.min(shorter, text.length - caret) && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    let head = 0;
+    while (head < Math.min(from, shorter - tail) && old[head] === text[head]) head++;
+    const added = (isTyped ? "1" : "0").repeat(text.length - head - tail);
+    this.marks = this.marks.slice(0, head) + added + this.marks.slice(old.length - tail);
+    this.text = text;
+  }
+
+  /** Take the finished sentences or, with `all`, everything. Until then a typo can be mended. */
+  take(all) {
+    const passages = [];
+    for (const run of this.marks.matchAll(/1+/g)) {
+      let start = run.index;
+      let end = start + run[0].length;
+      if (all) while (this.#splitsWord(end)) end++;
+      else end = start + (this.text.slice(start, end).match(FINISHED)?.[0].length ?? 0);
+      if (end === start) continue;
+      while (this.#splitsWord(start)) start--;
+      passages.push(this.text.slice(start, end));
+      this.marks = this.marks.slice(0, start) + "0".repeat(end - start) + this.marks.slice(end);
+    }
+    // Two edits within a word both widen to that word.
+    return passages.filter((passage, index) => passage !== passages[index - 1]).join("\n").trim();
+  }
+
+  #splitsWord(index) {
+    return WORD.test(this.text[index - 1] ?? "") && WORD.test(this.text[index] ?? "");
+  }
+}
