@@ -6,12 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import queries, startup, training
+from benchmarks import queries, startup, suggestions, training
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 
 # A feature adds its rows by adding a module with `rows(setting)`.
-GROUPS = {"training": training, "queries": queries, "startup": startup}
+GROUPS = {"training": training, "queries": queries, "startup": startup, "suggestions": suggestions}
 
 
 def main() -> None:

@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import train
+    from foreword.tasks.evaluation import Evaluation, evaluate
     from foreword.tasks.personal import PersonalStore
     from foreword.tasks.suggester import Offer, Suggester
 
 __all__ = [
+    "Evaluation",
     "ForewordError",
     "LanguageModel",
     "Model",
@@ -25,12 +27,14 @@ __all__ = [
     "Suggester",
     "Suggestion",
     "TokenScore",
+    "evaluate",
     "load",
     "train",
 ]
 
 # Imported on first use, so that `import foreword` and `--help` do not wait for Numba.
 _HOMES = {
+    "Evaluation": "tasks.evaluation",
     "LanguageModel": "models.base",
     "Model": "models.ngram",
     "Offer": "tasks.suggester",
@@ -40,6 +44,7 @@ _HOMES = {
     "Suggester": "tasks.suggester",
     "Suggestion": "models.results",
     "TokenScore": "models.results",
+    "evaluate": "tasks.evaluation",
     "load": "models.loading",
     "train": "models.training",
 }

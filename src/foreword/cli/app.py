@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from foreword.cli import output
-from foreword.cli.commands import convert, info, perplexity, predict, score, serve, train
+from foreword.cli.commands import (
+    convert,
+    evaluate,
+    info,
+    learned,
+    perplexity,
+    predict,
+    score,
+    serve,
+    train,
+    type_lines,
+)
 from foreword.cli.progress import progress_bars
 from foreword.errors import ForewordError
 
@@ -22,11 +33,14 @@ for command in (
     predict.predict,
     perplexity.perplexity,
     score.score,
+    evaluate.evaluate,
     convert.convert,
     info.info,
     serve.serve,
 ):
     app.command()(command)
+app.command("type")(type_lines.type_lines)
+app.add_typer(learned.learned, name="learned")
 
 
 def _print_version(wanted: bool) -> None:

@@ -45,11 +45,17 @@ def read_cursor(text: str, splitter: int) -> Cursor:
     count = split(splitter, encoded + b"a", _room.starts, _room.lengths)
     start = int(_room.starts[count - 1])
     before = encoded[:start]
-    count = split(WORDS, before, _room.starts, _room.lengths)
-    previous: tuple[str, ...] = ()
-    for event in range(count - 1, max(count - 3, -1), -1):
-        first, length = _room.starts.item(event), _room.lengths.item(event)
+    return Cursor(before.decode(), encoded[start:].decode(), last_tokens(before, WORDS, 2))
+
+
+def last_tokens(tail: bytes, splitter: int, most: int) -> tuple[str, ...]:
+    """The last few tokens of a tail, back to the last break."""
+    starts, lengths = _room.starts, _room.lengths
+    count = split(splitter, tail, starts, lengths)
+    tokens: tuple[str, ...] = ()
+    for event in range(count - 1, max(count - most, 0) - 1, -1):
+        start, length = starts.item(event), lengths.item(event)
         if not length:
             break
-        previous = (before[first : first + length].decode(), *previous)
-    return Cursor(before.decode(), encoded[start:].decode(), previous)
+        tokens = (tail[start : start + length].decode(), *tokens)
+    return tokens

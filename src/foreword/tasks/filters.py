@@ -9,13 +9,18 @@ from foreword.errors import ForewordError
 from foreword.tasks.cursor import LONGEST_WORD
 from foreword.tasks.writing import fold
 from foreword.text.offensive import offensive_words
+from foreword.text.reading import TextFile
+from foreword.text.sources import PathLike, as_path
 
 # Every word that starts with a match is a match, so a matching prefix needs no search.
 PRIVATE_START = re.compile(r"://|\bwww\.|\w@\w|\w\.[a-z]{2,}/|\d(?:\W{0,2}\d){4}")
 _HOST = re.compile(r"\w\.(?:com|org|net|edu|gov|io|uk)\b|\w\w\.[a-z]{2,3}\.[a-z]{2}\b")
 _MARKER_OR_CONTROL = re.compile("<(?:unk|/?s)>|[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _AROUND = re.compile(r"^[\W_]+|[\W_]+$")
-_BETWEEN = re.compile(r"[\s!-/:-@\[-`{-~¡«»¿\u2010-\u2027\u3001-\u3011]+")
+# Not at a combining mark, which `\w` leaves out, nor inside "won't".
+_BETWEEN = re.compile(r"(?!'t\b)[^\w\u0300-\u1fff]|_")
+_PUNCTUATION = "\"'.,;:!?()[]“”"
+_HYPHEN = re.compile("[-‐‑]")
 
 
 def is_private(word: str) -> bool:
@@ -27,12 +32,21 @@ def is_private(word: str) -> bool:
     return bool(PRIVATE_START.search(word) or _HOST.search(word))
 
 
+def read_block_list(paths: Iterable[PathLike]) -> list[str]:
+    """The words of some files, which may be empty."""
+    files = (TextFile(as_path(path), "utf-8", "strict") for path in paths)
+    return [word for file in files for word in b"".join(file.blocks()).decode().split()]
+
+
 def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], bool]:
     """A test of whether a folded word, or a phrase of them, may be offered."""
     entries = [block] if isinstance(block, str) else list(block)
     if not all(isinstance(entry, str) for entry in entries):
         raise ForewordError("The words to block must be strings; give a list of them.")
-    barred = {fold(word) for entry in entries for word in entry.split()}
+    written = [fold(word) for entry in entries for word in entry.split()]
+    # The `words` tokenizer drops punctuation, so it offers "Jean-Luc," in parts.
+    parts = (part.strip(_PUNCTUATION) for word in written for part in _HYPHEN.split(word))
+    barred = {*written, *parts} - {""}
     if not allow_offensive:
         barred |= offensive_words()
 
@@ -43,6 +57,6 @@ def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], 
         # Whitespace tokens keep their punctuation: "word!", (word), half-word, word's.
         plain = unicodedata.normalize("NFKC", word).casefold()
         bare = _AROUND.sub("", plain)
-        return barred.isdisjoint((word, bare, *_BETWEEN.split(plain), *_BETWEEN.split(bare)))
+        return barred.isdisjoint((word, bare, *_BETWEEN.split(plain)))
 
     return allows

@@ -2,27 +2,30 @@
 
 import heapq
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from foreword.models.base import LanguageModel
 from foreword.runtime.arrays import Array
-from foreword.tasks.cursor import LONGEST_WORD
-from foreword.tasks.matching import Matcher
-from foreword.tasks.writing import fold, is_unspaced
+from foreword.tasks.cursor import LONGEST_WORD, last_tokens
+from foreword.tasks.matching import TYPO, Matcher
+from foreword.tasks.writing import is_unspaced
 from foreword.text.events import FIRST_WORD, UNKNOWN
 from foreword.text.splitting import WHITESPACE, WORDS
 
-_FEW_RANGES = 4
+_FEW_RANGES = 8
+_DEEP = 32
+_URL_STARTS = ("http://", "https://", "www.")
+_RESPELT = 2  # How many words of the context are forgiven their case and accents.
 # How far the search of a character model goes: letters tried a step, and steps a word wanted.
 _BRANCHES, _STEPS = 8, 12
+_SPELLINGS = 4  # Of what was typed.
 
 
-class Candidate(NamedTuple):
-    token: str
-    probability: float
-    weight: float  # How well it fits what was typed: 1, or one of those in `matching`.
+# A token, its probability, and how well it fits what was typed: 1, or a weight of `matching`.
+Candidate = tuple[str, tuple[float, float]]
 
 
 class WordLexicon:
@@ -31,35 +34,48 @@ class WordLexicon:
         self.keeps_case = model.tokenizer.name != "words"
         self.splitter = WHITESPACE if self.keeps_case else WORDS
         self._matcher = Matcher(model.vocabulary.words, FIRST_WORD)
+        self._same_word = lru_cache(1024)(self._matcher.same_word)
 
     def context(self, before: str) -> Array:
+        """The ids before the cursor. "Thank" or "zolta" stands for a known "thank" or "żółta"."""
         ids = self.model.encoder.context(before)
-        if self.keeps_case and UNKNOWN in ids[-self.model.order :].tolist():
-            # A model of lower-case text should still make sense of "Thank you".
-            folded = self.model.encoder.context(fold(before))
-            if len(folded) == len(ids):
-                return np.where(ids == UNKNOWN, folded, ids)
+        recent = ids[-_RESPELT:].tolist()
+        if UNKNOWN in recent:
+            words = last_tokens(before.encode(), self.splitter, len(recent))
+            for place, word in enumerate(reversed(words), 1):
+                if recent[-place] == UNKNOWN:
+                    ids[-place] = self._same_word(self.model.tokenizer.fold(word)) or UNKNOWN
         return ids
 
     def best(self, context: Array, typed: str, count: int, *, typos: bool) -> list[Candidate]:
-        """At least the `count` best by probability times weight, if there are so many."""
+        """The `count` best by probability times weight."""
         model = self.model
-        if typed:
-            ranges, weights = self._matcher.ranges(model.tokenizer.fold(typed), typos=typos)
-            if len(ranges) > _FEW_RANGES:
-                ranges, weights = self._best_ranges(context, ranges, weights, count)
-            places = list(zip(ranges.tolist(), weights.tolist(), strict=True))
-        else:
-            places = [([FIRST_WORD, len(model.vocabulary)], 1.0)]
-        found: dict[int, tuple[float, float, float]] = {}
-        for (low, high), weight in places:
-            ids, scores = model.best_ids(context, min(count, high - low), (low, high))
-            for word, score in zip(ids, scores, strict=True):
-                if word not in found or found[word][2] < weight:
-                    found[word] = -weight * 10.0**score, 10.0**score, weight
-        ids = sorted(found, key=found.__getitem__)[:count] if len(places) > 1 else list(found)
-        tokens = model.vocabulary.take(ids)
-        return [Candidate(t, *found[word][1:]) for t, word in zip(tokens, ids, strict=True)]
+        ranges, weights = self._matcher.ranges(model.tokenizer.fold(typed), typos)
+        if len(ranges) > _FEW_RANGES:
+            ranges, weights = self._best_ranges(context, ranges, weights, count)
+        found = []
+        for (start, end), weight in zip(ranges.tolist(), weights.tolist(), strict=True):
+            for low, high in self._around_urls(start, end) if count > _DEEP else [(start, end)]:
+                ids, scores = model.best_ids(context, min(count, high - low), (low, high))
+                found += [
+                    (-weight * 10.0**score, word, weight)
+                    for word, score in zip(ids, scores, strict=True)
+                ]
+        found.sort()
+        best: dict[int, tuple[float, float]] = {}
+        for cost, word, weight in found:
+            best.setdefault(word, (-cost / weight, weight))
+            if len(best) == count:
+                break
+        return list(zip(model.vocabulary.take(list(best)), best.values(), strict=True))
+
+    def _around_urls(self, low: int, high: int) -> Iterator[tuple[int, int]]:
+        """A range without its URLs, which are never offered and may be a great many."""
+        for start, end in map(self.model.vocabulary.starting_with, _URL_STARTS):
+            if low <= start < end <= high:
+                yield low, start
+                low = end
+        yield low, high
 
     def _best_ranges(
         self, context: Array, ranges: Array, weights: Array, count: int
@@ -107,11 +123,12 @@ class CharacterLexicon:
         return self.model.encoder.context(before)
 
     def best(self, context: Array, typed: str, count: int, *, typos: bool) -> list[Candidate]:
-        """Other cases and accents are forgiven. Typos are not, since any spelling is possible."""
+        """The one typo forgiven is a wrong letter."""
         context = context[-self.model.order :]
         # An entry is (-probability × weight, is unfinished, ids, weight).
         heap = [
-            (-chance, True, ids, weight) for chance, ids, weight in self._starts(context, typed)
+            (-chance, True, ids, weight)
+            for chance, ids, weight in self._starts(context, typed, typos)
         ]
         found: list[Candidate] = []
         for _ in range(_STEPS * min(count, 50)):
@@ -120,7 +137,7 @@ class CharacterLexicon:
             cost, is_unfinished, ids, weight = heapq.heappop(heap)
             word = "".join(self._characters[index] for index in ids)
             if not is_unfinished or is_unspaced(word[-1:]):
-                found.append(Candidate(word, -cost / weight, weight))
+                found.append((word, (-cost / weight, weight)))
                 continue
             following = self._following(context, ids)
             if ids:
@@ -133,20 +150,25 @@ class CharacterLexicon:
                     heapq.heappush(heap, longer)
         return found
 
-    def _starts(self, context: Array, typed: str) -> list[tuple[float, tuple[int, ...], float]]:
+    def _starts(
+        self, context: Array, typed: str, typos: bool
+    ) -> list[tuple[float, tuple[int, ...], float]]:
         """The likeliest few spellings of what was typed, best first."""
         starts: list[tuple[float, tuple[int, ...], float]] = [(1.0, (), 1.0)]
         for character in typed:
-            ranges, weights = self._matcher.ranges(character, typos=False)
+            ranges, weights = self._matcher.ranges(character, False)
             longer = []
             for chance, ids, weight in starts:
                 following = self._following(context, ids)
-                for index, fit in zip(ranges[:, 0].tolist(), weights.tolist(), strict=True):
+                fits = dict(zip(ranges[:, 0].tolist(), weights.tolist(), strict=True))
+                if typos and weight > TYPO:
+                    fits.setdefault(int(np.argmax(following * self._continues)), TYPO)
+                for index, fit in fits.items():
                     fit = min(fit, weight)
                     longer.append(
                         (chance / weight * fit * following.item(index), (*ids, index), fit)
                     )
-            starts = sorted(longer, reverse=True)[:3]
+            starts = sorted(longer, reverse=True)[:_SPELLINGS]
         return starts
 
     def _following(self, context: Array, ids: tuple[int, ...]) -> Array:

@@ -8,7 +8,7 @@ that someone who meant such a word typed this prefix.
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -22,10 +22,12 @@ from foreword.text.word_list import WordList
 OTHER_CASE, OTHER_ACCENTS, TYPO = 0.5, 0.05, 0.002
 
 _MOST_RANGES = 512
+_PREFIXES_KEPT = 4096
 _STACK = 1024
 _STACK_FIELDS = 5 * _STACK
 _TABLE_SIZE = 0x2020  # Through Latin, Greek and Cyrillic with all their accents, and ’.
 _SILENT = 0  # In place of a plain letter, for accents and apostrophes, which may go untyped.
+_BEYOND_UNICODE = 0x110000
 _APOSTROPHE = ord("'")
 # Letters whose mark Unicode does not count as an accent.
 _STROKED = dict(zip("łøđħŧıðς", "lodhtidσ", strict=True))
@@ -40,13 +42,35 @@ def can_be_mistyped(prefix: str) -> bool:
 class Matcher:
     def __init__(self, words: WordList, first: int = 0) -> None:
         """The words from `first` on are in code-point order."""
-        self._fixed = words, first
+        self._words = words
+        # Takes a prefix and whether to allow a typo. People type the same prefixes over and over.
+        self.ranges = lru_cache(_PREFIXES_KEPT)(partial(_ranges, words, first))
 
-    def ranges(self, prefix: str, *, typos: bool) -> tuple[Array, Array]:
-        """Rows of (first, last + 1), which may overlap, and the weight of each."""
-        ranges, weights = np.empty((_MOST_RANGES, 2), np.int64), np.empty(_MOST_RANGES)
-        found = _bound_walk()(*self._fixed, prefix.encode(), typos, ranges, weights)
-        return ranges[:found], weights[:found]
+    def same_word(self, word: str) -> int | None:
+        """The closest of the words that differ from this one in case and accents alone."""
+        ranges, weights = self.ranges(word, False)
+        words, plain = self._words, _plain(word)
+        for _, first in sorted(zip((-weights).tolist(), ranges[:, 0].tolist(), strict=True)):
+            start, end = words.offsets[first : first + 2]
+            if _plain(words.text[start : end - 1].decode()) == plain:
+                return int(first)
+        return None
+
+
+def _ranges(words: WordList, first: int, prefix: str, typos: bool) -> tuple[Array, Array]:
+    """Rows of (first, last + 1), which may overlap, and the weight of each."""
+    ranges, weights = np.empty((_MOST_RANGES, 2), np.int64), np.empty(_MOST_RANGES)
+    found = _bound_walk()(words, first, prefix.encode(), typos, ranges, weights)
+    return ranges[:found].copy(), weights[:found].copy()
+
+
+def _plain(word: str) -> str:
+    return word.translate(_plain_letters()).replace(chr(_SILENT), "")
+
+
+@cache
+def _plain_letters() -> list[int]:
+    return _letter_table()[:, 1].tolist()  # type: ignore[no-any-return]
 
 
 @cache
@@ -56,6 +80,7 @@ def _bound_walk() -> Callable[..., int]:
     return bind(_walk, _letter_table(), then=examples)
 
 
+@cache
 def _letter_table() -> Array:
     """For each code point, that of its small letter and that of its plain one."""
 
@@ -88,6 +113,10 @@ def _letter(words: WordList, word: int, depth: int) -> tuple[int, int]:
 
 @subroutine
 def _first_from(words: WordList, low: int, high: int, depth: int, point: int) -> int:
+    if _letter(words, low, depth)[0] >= point:
+        return low
+    if _letter(words, high - 1, depth)[0] < point:
+        return high
     while low < high:
         middle = (low + high) >> 1
         if _letter(words, middle, depth)[0] < point:
@@ -115,13 +144,19 @@ def _likeness(letters: Array, typed: int, meant: int) -> float:
 
 
 @inline
-def _next_candidate(letters: Array, typed: int, point: int) -> int:
-    """The least code point from `point` on that can stand where `typed` does, without a typo."""
-    plain, least = _forms(letters, typed)[1], 0x80
-    for other in (plain, plain - 32 if 0x61 <= plain <= 0x7A else plain, _APOSTROPHE):
+def _next_candidate(letters: Array, typed: int, point: int, is_strict: bool) -> int:
+    """The least code point from `point` on that may stand where `typed` does.
+
+    If `is_strict`, an ASCII capital or an apostrophe must have been typed.
+    """
+    if point >= len(letters):
+        return typed if typed >= point else _BEYOND_UNICODE
+    plain, least = _forms(letters, typed)[1], max(point, 0x80)
+    capital = plain - 32 if 0x61 <= plain <= 0x7A and not is_strict else plain
+    for other in (typed, plain, capital, plain if is_strict else _APOSTROPHE):
         if point <= other < least:
             least = other
-    return max(least, point) if point < len(letters) or typed >= point else 0x110000
+    return least
 
 
 @kernel
@@ -162,8 +197,7 @@ def _walk(
         point = 0
         while low < high:
             if not may_err:
-                point = _next_candidate(letters, typed, point)
-                point = max(point, typed) if point >= len(letters) else point
+                point = _next_candidate(letters, typed, point, weight == TYPO and depth > 0)
             low = _first_from(words, low, high, depth, point)
             if low == high:
                 break

@@ -14,7 +14,15 @@ import numpy as np
 from foreword.errors import ForewordError
 from foreword.tasks import personal_file
 from foreword.tasks.personal_model import PersonalModel, Recollection
-from foreword.tasks.personal_text import NO_WORD, SENTENCE_START, TOKENIZER, Lesson, read_lesson
+from foreword.tasks.personal_text import (
+    EXPORT_HEADER,
+    NO_WORD,
+    SENTENCE_START,
+    TOKENIZER,
+    Lesson,
+    read_lesson,
+    read_lessons,
+)
 from foreword.text.sources import Block, PathLike, as_path, encode, read_blocks
 from foreword.text.tokenizer import LineMode, Tokenizer
 
@@ -57,8 +65,8 @@ class PersonalStore:
     @property
     def enabled(self) -> bool:
         """While this is false, nothing is learned and nothing learned is suggested."""
-        with self._connection() as database:
-            return bool(database and database.execute("SELECT enabled FROM state").fetchone()[0])
+        with self._lock:
+            return bool(self._state()[0])
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
@@ -67,11 +75,11 @@ class PersonalStore:
                 database.execute("UPDATE state SET enabled = ?", (bool(value),))
 
     def learn(self, text: str) -> int:
-        """Add a text, all of it or none, and return how many words it had."""
+        """Add a text or an export, all of it or none, and return how many words it had."""
         if not isinstance(text, str):
             raise ForewordError(f"Cannot learn from {type(text).__name__}; give a string.")
         self._require_enabled()
-        return self._add(read_lesson([Block(encode(text), False, None)]))
+        return self._add(read_lessons([Block(encode(text), False, "The text")]))
 
     def learn_files(
         self,
@@ -85,7 +93,7 @@ class PersonalStore:
         self._require_enabled()
         tokenizer = Tokenizer(TOKENIZER.name, lines)
         blocks = read_blocks([as_path(path) for path in paths], tokenizer, encoding, errors)
-        return self._add(read_lesson(blocks, tokenizer))
+        return self._add(read_lessons(blocks, tokenizer))
 
     def words(self, limit: int | None = None) -> list[tuple[str, int]]:
         """The learned words as the user spells them, with their counts, most frequent first."""
@@ -100,7 +108,7 @@ class PersonalStore:
         """All that is stored: a line for each word, pair and triple, with a tab and its count."""
         with self._connection() as database:
             rows = database.execute(_EXPORT) if database else ()
-            return "".join(f"{text}\t{count}\n" for _, text, count in rows)
+            return EXPORT_HEADER + "".join(f"\n{text}\t{count}" for _, text, count in rows) + "\n"
 
     def forget(self, word: str) -> int:
         """Erase a word in any case, its possessive and their n-grams. Returns how many words went.
@@ -149,19 +157,14 @@ class PersonalStore:
     def current_model(self) -> PersonalModel | None:
         """For `Suggester`: what has been learned up to now, or None while learning is off."""
         with self._lock:
+            enabled, *revisions = self._state()
+            if not (enabled and self._reader):
+                return None
             try:
-                if not self._reader:
-                    if not (database := personal_file.connect(self.path)):
-                        return None
-                    self._reader = database, PersonalModel(database)
-                database, model = self._reader
-                enabled, *revisions = database.execute("SELECT * FROM state").fetchone()
-                if not enabled:
-                    return None
-                model.catch_up(*revisions)
-                return model
+                self._reader[1].catch_up(*revisions)
             except sqlite3.Error as error:
                 raise personal_file.unusable(self.path, error) from error
+            return self._reader[1]
 
     def recall(
         self, previous: list[str], typed: str, count: int, typos: bool, asked: list[str]
@@ -173,11 +176,22 @@ class PersonalStore:
             except sqlite3.Error as error:
                 raise personal_file.unusable(self.path, error) from error
 
+    def _state(self) -> Sequence[int]:
+        """The row of the `state` table, as it is now: another process may have changed it."""
+        try:
+            if not self._reader:
+                if not (database := personal_file.connect(self.path)):
+                    return 0, 0, 0
+                self._reader = database, PersonalModel(database)
+            return tuple(self._reader[0].execute("SELECT * FROM state").fetchone())
+        except sqlite3.Error as error:
+            raise personal_file.unusable(self.path, error) from error
+
     def _require_enabled(self) -> None:
         if not self.enabled:
             raise _off()
 
-    def _add(self, lesson: Lesson) -> int:
+    def _add(self, lessons: list[Lesson]) -> int:
         with self._connection() as database:
             if not database:
                 raise _off()
@@ -188,18 +202,11 @@ class PersonalStore:
                 if not enabled:
                     raise _off()
                 database.execute("UPDATE state SET revision = ?", (revision,))
-                counts = lesson.inner_counts.tolist(), lesson.counts.tolist()
-                rows = zip(lesson.words, lesson.spellings, *counts, itertools.repeat(revision))
-                database.executemany(_ADD_WORD, rows)
-                query = "SELECT word, id FROM words WHERE revision = ?"
-                stored = dict(database.execute(query, (revision,)))
-                # Index 0 is NO_WORD and index -1 is SENTENCE_START, so both map to themselves.
-                ids = np.array([NO_WORD, *map(stored.__getitem__, lesson.words), SENTENCE_START])
-                for start in range(0, len(lesson.grams), _ROWS_AT_ONCE):
-                    grams = lesson.grams[start : start + _ROWS_AT_ONCE]
-                    columns = *ids[grams[:, :3].T].tolist(), grams[:, 3].tolist()
-                    database.executemany(_ADD_GRAM, zip(*columns, strict=True))
-        return int(lesson.counts.sum())
+                for lesson in lessons:
+                    _write(database, lesson, revision)
+        if self._reader and self._reader[1].revision >= 0:
+            self.current_model()  # Now, so that the next keystroke does not pay for it.
+        return sum(int(lesson.counts.sum()) for lesson in lessons)
 
     @contextmanager
     def _forgetting(self) -> Iterator[sqlite3.Connection | None]:
@@ -227,6 +234,20 @@ class PersonalStore:
                 yield None
         except (sqlite3.Error, OSError) as error:
             raise personal_file.unusable(self.path, error) from error
+
+
+def _write(database: sqlite3.Connection, lesson: Lesson, revision: int) -> None:
+    counts = lesson.inner_counts.tolist(), lesson.counts.tolist()
+    rows = zip(lesson.words, lesson.spellings, *counts, itertools.repeat(revision))
+    database.executemany(_ADD_WORD, rows)
+    query = "SELECT word, id FROM words WHERE revision = ?"
+    stored = dict(database.execute(query, (revision,)))
+    # Index 0 is NO_WORD and index -1 is SENTENCE_START, so both map to themselves.
+    ids = np.array([NO_WORD, *map(stored.__getitem__, lesson.words), SENTENCE_START])
+    for start in range(0, len(lesson.grams), _ROWS_AT_ONCE):
+        grams = lesson.grams[start : start + _ROWS_AT_ONCE]
+        columns = *ids[grams[:, :3].T].tolist(), grams[:, 3].tolist()
+        database.executemany(_ADD_GRAM, zip(*columns, strict=True))
 
 
 def _off() -> ForewordError:

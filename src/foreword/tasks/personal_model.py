@@ -23,6 +23,7 @@ from foreword.text.word_list import word_list
 _WORD_SHARE, _PAIR_SHARE, _TRIPLE_SHARE = 0.1, 0.25, 0.45
 _WORDS_FOR_HALF_SHARE = 500
 _CONTEXTS_KEPT = 20_000
+_WIDE = 256
 
 
 class Learned(NamedTuple):
@@ -54,7 +55,7 @@ class PersonalModel:
         self._clear()
 
     def _clear(self) -> None:
-        self._revision = -1
+        self.revision = -1  # Until a suggester first asks.
         self._ids: dict[str, int] = {}
         self._sorted: list[str] = []
         self._sorted_ids = np.empty(0, np.int64)
@@ -64,16 +65,15 @@ class PersonalModel:
         self._spellings: dict[str, tuple[str, bool]] = {}
 
     def catch_up(self, revision: int, last_forgetting: int) -> None:
-        if revision == self._revision:
+        if revision == self.revision:
             return
-        if last_forgetting > self._revision:
+        if last_forgetting > self.revision:
             self._clear()
-        self._contexts = {}
         rows = self._database.execute(
             "SELECT id, word, spelling, votes > 0, count FROM words WHERE revision > ?",
-            (self._revision,),
+            (self.revision,),
         ).fetchall()
-        self._revision = revision
+        self.revision = revision
         if not rows:
             return
         ids, words, spellings, are_sure, counts = zip(*rows, strict=True)
@@ -86,6 +86,13 @@ class PersonalModel:
             self._scratch = np.zeros(len(self._counts))
         self._counts[list(ids)] = counts
         self._total = float(self._counts.sum())
+        self._refresh_contexts({*ids, SENTENCE_START})
+
+    def _refresh_contexts(self, changed: set[int]) -> None:
+        """Wide contexts are slow to read and soon needed, so they are read again at once."""
+        for key in [key for key in self._contexts if key[1] in changed]:
+            if len(self._contexts.pop(key).ids) > _WIDE:
+                self._successors(*key)
 
     def _add(self, new: list[str]) -> None:
         places = [bisect_left(self._sorted, word) for word in new]
@@ -102,18 +109,16 @@ class PersonalModel:
     ) -> Recollection:
         """The best words after at most two folded ones, and the probabilities of some others."""
         find = self._ids.get
-        first, second = [NO_WORD, SENTENCE_START, *[find(word, NO_WORD) for word in previous]][-2:]
+        known = [find(word) or self._respell(word) for word in previous]
+        first, second = [NO_WORD, SENTENCE_START, *known][-2:]
         pairs = self._successors(NO_WORD, second) if second else _NONE
         triples = self._successors(first, second) if first and pairs.share else _NONE
         per_count = _WORD_SHARE / (self._total + _WORDS_FOR_HALF_SHARE)
-        if typed:
-            ranges, weights = self._matcher.ranges(typed, typos=typos)
-        else:
-            ranges, weights = np.array([[0, len(self._sorted)]], np.int64), np.ones(1)
+        ranges, weights = self._matcher.ranges(typed, typos)
         count = min(count, len(self._sorted))
         asked_ids = np.array([find(word, NO_WORD) for word in asked], np.int64)
         best, answers = np.empty((count, 3)), np.empty(len(asked))
-        found = _bound_rank()(
+        found = compile_ranking()(
             (self._sorted_ids, self._counts, per_count, self._scratch),
             (pairs.ids, pairs.probabilities, triples.ids, triples.probabilities),
             (ranges, weights, best),
@@ -124,6 +129,10 @@ class PersonalModel:
             [Learned(self._sorted[int(at)], p, weight) for at, p, weight in best[:found].tolist()],
             answers.tolist(),
         )
+
+    def _respell(self, word: str) -> int:
+        place = self._matcher.same_word(word)
+        return NO_WORD if place is None else int(self._sorted_ids[place])
 
     def _successors(self, first: int, second: int) -> _Successors:
         if (known := self._contexts.get((first, second))) is None:
@@ -147,7 +156,7 @@ class PersonalModel:
 
 
 @cache
-def _bound_rank() -> Callable[..., int]:
+def compile_ranking() -> Callable[..., int]:
     ids, values = _NONE.ids, _NONE.probabilities
     search = np.empty((0, 2), np.int64), values, np.empty((0, 3))
     return bind(_rank, then=((ids, values, 0.0, values), (ids, values) * 2, search, (ids, values)))

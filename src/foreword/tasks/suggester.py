@@ -1,6 +1,7 @@
 """`Suggester`: what to offer someone who is typing."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from foreword.runtime.arrays import Array
 from foreword.tasks.cursor import LONGEST_WORD, Cursor, read_cursor
 from foreword.tasks.filters import PRIVATE_START, word_filter
 from foreword.tasks.lexicons import lexicon_of
-from foreword.tasks.matching import OTHER_CASE, can_be_mistyped
+from foreword.tasks.matching import OTHER_CASE, TYPO, can_be_mistyped
 from foreword.tasks.personal import PersonalStore
-from foreword.tasks.personal_model import PersonalModel
+from foreword.tasks.personal_model import PersonalModel, compile_ranking
+from foreword.tasks.personal_text import read_lesson
 from foreword.tasks.writing import fold, in_case, needs_space, space_between
 
 Kind = Literal["word", "completion", "correction", "phrase"]
@@ -21,7 +23,6 @@ Kind = Literal["word", "completion", "correction", "phrase"]
 # A phrase goes on while each word is at least this likely.
 _SURE = 0.5
 _LONGEST_PHRASE = 4
-# With fewer letters than this, typos are sought only if too few words fit as typed.
 _TYPOS_FROM = 3
 
 
@@ -55,6 +56,8 @@ class Suggester:
         self.personal = personal
         self._lexicon = lexicon_of(model)
         self._allows = word_filter(block, allow_offensive)
+        # The first offer often stays the same from one letter to the next.
+        self._carried_on = lru_cache(256)(self._carry_on)
 
     def suggest(self, text: str, k: int = 5, skip: Iterable[str] = ()) -> list[Offer]:
         """The best k offers for the text before the cursor, but for those in `skip`."""
@@ -67,15 +70,17 @@ class Suggester:
         typed = cursor.typed
         if not k or len(typed) > LONGEST_WORD or PRIVATE_START.search(typed.lower()):
             return []
+        lead = " " * (not typed and needs_space(cursor.before))
+        if lead:
+            cursor = cursor._replace(before=cursor.before + lead)
         learned = self.personal.current_model() if self.personal else None
         choices = self._choose(cursor, int(k), skipped, learned)
 
-        lead = " " * (not typed and needs_space(cursor.before))
         capital = cursor.opens_sentence and not self._lexicon.keeps_case
         fits: Kind = "completion" if typed else "word"
         offers = [
             Offer(
-                lead + in_case(self._spelling(choice, learned), typed, capital=capital),
+                in_case(self._spelling(choice, learned), typed, capital=capital),
                 -choice.cost,
                 len(typed),
                 fits if choice.weight >= OTHER_CASE else "correction",
@@ -84,7 +89,16 @@ class Suggester:
         ]
         if k > 1 and offers and (phrase := self._phrase(cursor, offers, skipped, learned)):
             offers = sorted([*offers, phrase], key=lambda offer: -offer.probability)[:k]
-        return offers
+        return [offer._replace(word=lead + offer.word) for offer in offers] if lead else offers
+
+    def warm_up(self) -> None:
+        """Load or compile every kernel now, so that no keystroke waits for one."""
+        for text in ("", "the ", "abc"):
+            self.suggest(text)
+        self._lexicon.probabilities(self._lexicon.context(""), ["a"])
+        if self.personal:
+            compile_ranking()
+            read_lesson([])
 
     def _choose(
         self, cursor: Cursor, k: int, skipped: set[str], learned: PersonalModel | None
@@ -92,9 +106,11 @@ class Suggester:
         """The best k words that pass the filters, looking deeper until they are found."""
         context = self._lexicon.context(cursor.before)
         may_err = can_be_mistyped(cursor.typed)
-        typos = may_err and len(cursor.typed) >= _TYPOS_FROM
+        typos = False
         # Number after number would read out a telephone or card number written in groups.
         after_number = not cursor.opens_sentence and cursor.previous[-1][-1].isdigit()
+        if after_number and cursor.typed[:1].isdigit():
+            return []
         count = k + len(skipped) + (k > 1)
         while True:
             choices, is_all = self._candidates(cursor, context, count, typos, learned)
@@ -112,12 +128,13 @@ class Suggester:
                     and not (after_number and word[0].isdigit())
                 ):
                     chosen[word] = choice
-            if len(chosen) == k or (is_all and typos == may_err):
-                return list(chosen.values())
-            if is_all:
+            best = list(chosen.values())
+            if len(best) < k and not is_all:
+                count *= 4
+            elif may_err and not typos and _is_doubtful(cursor.typed, best, k):
                 typos = True
             else:
-                count *= 4
+                return best
 
     def _candidates(
         self, cursor: Cursor, context: Array, count: int, typos: bool, learned: PersonalModel | None
@@ -125,7 +142,7 @@ class Suggester:
         """The best of the model and of the learned words, mixed, and whether there are no more."""
         lexicon = self._lexicon
         base = lexicon.best(context, cursor.typed, count, typos=typos)
-        words = [fold(c.token) if lexicon.keeps_case else c.token for c in base]
+        words = [fold(token) if lexicon.keeps_case else token for token, _ in base]
         recalled = None
         if learned and self.personal:
             previous = list(map(fold, cursor.previous))
@@ -133,7 +150,7 @@ class Suggester:
         share, best, extras = recalled or (1.0, [], [0.0] * len(base))
         choices = [
             _Choice(-(share * probability + extra) * weight, word, token, weight)
-            for (token, probability, weight), word, extra in zip(base, words, extras, strict=True)
+            for (token, (probability, weight)), word, extra in zip(base, words, extras, strict=True)
         ]
         listed = set(words)
         if learned and (new := [entry for entry in best if entry.word not in listed]):
@@ -162,13 +179,24 @@ class Suggester:
         self, cursor: Cursor, offers: list[Offer], skipped: set[str], learned: PersonalModel | None
     ) -> Offer | None:
         """The first offer carried on, if it stands out and what follows it is nearly certain."""
-        text, probability = offers[0].word, offers[0].probability
+        first = offers[0]
         rivals = sum(offer.probability for offer in offers) if cursor.typed else _SURE
-        if probability < _SURE * rivals:
+        if first.probability < _SURE * rivals:
             return None
+        revision = learned.revision if learned else None
+        text, chance = self._carried_on(cursor.before, first.word, learned, revision)
+        if text == first.word or fold(text) in skipped or not self._allows(fold(text)):
+            return None
+        return Offer(text, first.probability * chance, first.replace, "phrase")
+
+    def _carry_on(
+        self, before: str, text: str, learned: PersonalModel | None, revision: int | None
+    ) -> tuple[str, float]:
+        """A word with those that surely follow, and their probability. `revision` dates a cache."""
+        chance = 1.0
         for _ in range(_LONGEST_PHRASE - 1):
             gap = space_between(text, text[-1])
-            after = read_cursor(cursor.before + text + gap, self._lexicon.splitter)
+            after = read_cursor(before + text + gap, self._lexicon.splitter)
             if after.typed or after.opens_sentence:
                 break
             following = self._choose(after, 1, set(), learned)
@@ -176,8 +204,10 @@ class Suggester:
                 break
             word = self._spelling(following[0], learned)
             text += space_between(text, word) + word
-            probability *= -following[0].cost
-        folded = fold(text.strip())
-        if text == offers[0].word or folded in skipped or not self._allows(folded):
-            return None
-        return Offer(text, probability, offers[0].replace, "phrase")
+            chance *= -following[0].cost
+        return text, chance
+
+
+def _is_doubtful(typed: str, best: list[_Choice], k: int) -> bool:
+    """Whether to look for typos: too few words fit, or a correction could come first."""
+    return len(best) < k or (len(typed) >= _TYPOS_FROM and -best[0].cost < TYPO)
