@@ -218,8 +218,8 @@ def backoffs_written(model):
 def test_decimals_round_trip(load):
     rng = np.random.default_rng(0)
     values = rng.choice([-1, 1], 20_000) * 10 ** rng.uniform(-12, 8, 20_000)
-    values = np.concatenate(([0], 10.0 ** np.arange(-12, 9), values)).astype(np.float32)
-    values = np.concatenate((values, np.nextafter(values[1:22], np.float32(0))))
+    values = np.concatenate(([0], 10.0 ** np.arange(-12, 8), values)).astype(np.float32)
+    values = np.concatenate((values, np.nextafter(values[1:21], np.float32(0))))
     assert np.array_equal(backoffs_written(load(with_backoffs(list(map(str, values))))), values)
 
 

@@ -103,10 +103,10 @@ def _step_back(ids: Array, positions: Array, words: Array) -> None:
 
 
 @inline
-def _fetch_ngrams(ids: Array, positions: Array, order: int) -> None:
+def _fetch_ngrams(ids: Array, positions: Array, width: int) -> None:
     for position in positions:
         prefetch(ids, position)
-        prefetch(ids, position + order - 1)
+        prefetch(ids, position + width - 1)
 
 
 @inline
@@ -130,14 +130,15 @@ def _compare_neighbours(
     for depth in range(_DEPTHS):
         opened[depth] = ended[depth] = 0
     for first in range(0, len(positions), _BLOCK):
-        _fetch_ngrams(ids, positions[first : first + _BLOCK], order)
+        _fetch_ngrams(ids, positions[first : first + _BLOCK], max(order, _LANES))
         for index in range(first, min(first + _BLOCK, len(positions))):
             at = unsigned(index)
             here, before = signed(positions[at]), signed(positions[unsigned(max(index - 1, 0))])
             length[at], common = _length_and_shared(ids, here, before, min(order, counted - here))
             shared[at] = common if index else 0
-            opened[shared[at]] += 1
-            ended[length[at]] += 1
+    for index in range(len(positions)):
+        opened[shared[index]] += 1
+        ended[length[index]] += 1
     total = 0
     for depth in range(order):
         total += opened[depth] - ended[depth]

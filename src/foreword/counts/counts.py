@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foreword.counts.sorting import tally
-from foreword.counts.trie import IN_FLIGHT, Trie, descend
+from foreword.counts.trie import IN_FLIGHT, Trie, descend, next_parent
 from foreword.runtime.arrays import Array, frozen
 from foreword.runtime.intrinsics import scratch, signed
 from foreword.runtime.jit import kernel
@@ -97,8 +97,7 @@ def _link_suffixes(
     for start in range(signed(trie.first_child[first]), stop, IN_FLIGHT):
         count = min(IN_FLIGHT, stop - start)
         for index in range(count):
-            while trie.first_child[context + 1] <= start + index:
-                context += 1
+            context = next_parent(trie, context, start + index)
             nodes[index] = shorter + context_links[context - contexts]
             words[index] = trie.word[start + index]
         descend(trie, nodes, words, count)

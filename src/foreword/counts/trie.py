@@ -179,6 +179,15 @@ def find_nodes(trie: Trie, ngrams: Array, found: Array) -> None:
 
 
 @inline
+def next_parent(trie: Trie, earlier: int, node: int) -> int:
+    """The context of a node, given that of a node shortly before it."""
+    parent: int = earlier + (trie.first_child[unsigned(earlier + 1)] <= node)  # Usually enough.
+    while trie.first_child[unsigned(parent + 1)] <= node:
+        parent += 1
+    return parent
+
+
+@inline
 def parent_of(trie: Trie, node: int) -> int:
     """The context of a node above the first order."""
     low, high = 0, len(trie.first_child) - 1

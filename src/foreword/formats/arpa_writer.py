@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from foreword.counts.trie import MAX_ORDER, parent_of
+from foreword.counts.trie import MAX_ORDER, next_parent, parent_of
 from foreword.formats.contents import Contents
 from foreword.formats.decimals import LONGEST_NUMBER, write_decimal
 from foreword.query.backoff import BackoffTrie
@@ -17,7 +17,8 @@ from foreword.text.word_list import WordList
 
 _LINES_AT_ONCE = 1 << 15
 _TAB, _SPACE, _NEWLINE = b"\t \n"
-_WIDE_COPY = 16
+_WIDE_COPY = 32
+_WORDS_AT_ONCE = 1024
 
 
 def write_arpa(file: BinaryIO, contents: Contents) -> None:
@@ -51,15 +52,26 @@ def write_arpa(file: BinaryIO, contents: Contents) -> None:
 
 
 @inline
-def _write_word(out: Array, at: int, words: WordList, word: int) -> int:
-    start = words.offsets[word]
-    size = words.offsets[word + 1] - start
-    if size <= _WIDE_COPY and start + _WIDE_COPY <= len(words.text):
-        copy_bytes(out, at, words.text, start, _WIDE_COPY)
+def _find_words(model: BackoffTrie, path: Array, first: int, count: int, found: Array) -> None:
+    """The word ids of `count` nodes from `first`, a row each. `path` follows their contexts."""
+    trie, order = model.trie, len(path)
+    for row in range(count):
+        node = first + row
+        found[unsigned(row * order + order - 1)] = trie.word[unsigned(node)]
+        for depth in range(order - 2, -1, -1):
+            node = path[unsigned(depth)] = next_parent(trie, path[unsigned(depth)], node)
+            found[unsigned(row * order + depth)] = trie.word[unsigned(node)]
+
+
+@inline
+def _write_word(out: Array, at: int, text: bytes, start: int, size: int) -> int:
+    """Copy a word, and a space for its newline."""
+    if size <= _WIDE_COPY and start + _WIDE_COPY <= len(text):
+        copy_bytes(out, at, text, start, _WIDE_COPY)
     else:
-        copy_bytes(out, at, words.text, start, size)
+        copy_bytes(out, at, text, start, size)
     out[unsigned(at + size - 1)] = _SPACE
-    return int(at + size)
+    return at + size
 
 
 @kernel
@@ -72,30 +84,31 @@ def _format(
     longest_line: int,
 ) -> tuple[int, int]:
     """Write a line for each node while one surely fits. Returns the next node and the size."""
-    trie = model.trie
-    last_node = trie.order_start[-1] - 1
-    path = scratch(MAX_ORDER, np.int64)  # The nodes from the first word down to this one.
+    path = scratch(MAX_ORDER, np.int64)[:order]
     path[order - 1] = nodes[0]
     for depth in range(order - 2, -1, -1):
-        path[depth] = parent_of(trie, path[depth + 1])
-    at = 0
-    for node in range(nodes[0], nodes[1]):
-        if at + longest_line > len(out):
-            return node, at
-        path[order - 1] = node
-        for depth in range(order - 2, -1, -1):
-            while trie.first_child[unsigned(path[depth] + 1)] <= path[depth + 1]:
-                path[depth] += 1
-        at = write_decimal(out, at, model.log_probability[node])
-        out[at] = _TAB
-        at += 1
-        for depth in range(order):
-            step = path[depth]
-            prefetch(words.offsets, trie.word[unsigned(min(step + 16, last_node))])
-            prefetch(words.text, words.offsets[trie.word[unsigned(min(step + 8, last_node))]])
-            at = _write_word(out, at, words, trie.word[unsigned(step)])
-        if node < len(model.log_backoff):
-            out[at - 1] = _TAB
-            at = write_decimal(out, at, model.log_backoff[node]) + 1
-        out[at - 1] = _NEWLINE
+        path[depth] = parent_of(model.trie, path[depth + 1])
+    starts, sizes = scratch(_WORDS_AT_ONCE, np.int64), scratch(_WORDS_AT_ONCE, np.int64)
+    at, rows = 0, _WORDS_AT_ONCE // order
+    for first in range(nodes[0], nodes[1], rows):
+        count = min(rows, nodes[1] - first)
+        _find_words(model, path, first, count, starts)
+        for index in range(count * order):
+            word = starts[index]
+            starts[index] = words.offsets[unsigned(word)]
+            sizes[index] = words.offsets[unsigned(word + 1)] - starts[index]
+        for index in range(count * order):
+            prefetch(words.text, starts[index])
+        for node in range(first, first + count):
+            if at + longest_line > len(out):
+                return node, at
+            at = write_decimal(out, at, model.log_probability[unsigned(node)]) + 1
+            out[unsigned(at - 1)] = _TAB
+            for index in range((node - first) * order, (node - first + 1) * order):
+                word = unsigned(index)
+                at = _write_word(out, at, words.text, starts[word], sizes[word])
+            if node < len(model.log_backoff):
+                out[unsigned(at - 1)] = _TAB
+                at = write_decimal(out, at, model.log_backoff[unsigned(node)]) + 1
+            out[unsigned(at - 1)] = _NEWLINE
     return nodes[1], at

@@ -105,6 +105,15 @@ def load_eight(typing: Any, text: Any, start: Any) -> Any:
 
 
 @_intrinsic
+def store_eight(typing: Any, text: Any, start: Any, eight: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _pointer(context, builder, signature, args, 8)
+        builder.store(args[2], builder.bitcast(pointer, _INT64.as_pointer()), align=1)
+
+    return types.void(text, types.int64, types.int64), generate
+
+
+@_intrinsic
 def copy_bytes(typing: Any, target: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
     """target[at : at + size] = source[start : start + size]; a constant size is one move."""
 
@@ -136,6 +145,14 @@ def lowest_one(typing: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@_intrinsic
+def bit_length(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(_INT64(64), builder.ctlz(args[0], cgutils.false_bit))
 
     return types.int64(types.int64), generate
 

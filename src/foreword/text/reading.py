@@ -19,7 +19,7 @@ from foreword.runtime.progress import stage
 from foreword.text.tokenizer import check_choice
 
 STANDARD_INPUT = Path("-")
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 18
 LONGEST_RUN = 1 << 30
 
 _SAMPLE = 1024

@@ -145,7 +145,7 @@ def batches(lines: Iterator[Any]) -> Iterator[list[Any]]:
                 next(line for line in batch if not hasattr(line, "__len__"))
             ) from None
         yield batch
-        size = max(1, min(size * 8, size * BLOCK_BYTES // 4 // length))
+        size = max(1, min(size * 8, size * BLOCK_BYTES // 2 // length))
 
 
 def as_lines(batch: list[Any], tokenizer: Tokenizer) -> tuple[list[str], bool]:

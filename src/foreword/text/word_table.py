@@ -10,13 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from foreword.runtime.arrays import Array, aligned, frozen
-from foreword.runtime.intrinsics import choose, copy_bytes, prefetch, scratch
+from foreword.runtime.intrinsics import (
+    choose,
+    copy_bytes,
+    lanes_within,
+    lowest_one,
+    prefetch,
+    scratch,
+    signed,
+    unsigned,
+)
 from foreword.runtime.jit import inline, kernel, subroutine
 from foreword.text.events import NEWLINE, packed
 
 _INLINE_BYTES = 12
-_IN_FLIGHT = 64
-_KEYS_SIZE = 3 * _IN_FLIGHT
+_IN_FLIGHT = 256
+_LINE = 8  # A cache line holds four slots, and a search starts at the first.
+_HEADS = 0b01010101
 _ODD = 0x2545F4914F6CDD1D
 
 
@@ -51,7 +61,7 @@ def _key(slots: Array, text: bytes | Array, start: int, length: int) -> tuple[in
     state = _mix(_mix(0, head), rest)
     for offset in range(16, length, 8):
         state = _mix(state, packed(text, start + offset, length - offset))
-    return head, rest & 0xFFFFFFFF, state & (len(slots) - 2)
+    return head, rest & 0xFFFFFFFF, state & (len(slots) - _LINE)
 
 
 @inline
@@ -96,32 +106,45 @@ def _fill_slots(slots: Array, text: Array, offsets: Array) -> None:
         slots[slot], slots[slot + 1] = head, word << 32 | rest
 
 
-@inline
-def _fetch_keys(slots: Array, text: bytes, starts: Array, lengths: Array, keys: Array) -> None:
-    """Work out the keys of a few tokens, so that their slots arrive together."""
+@subroutine
+def _match_most(slots: Array, text: bytes, starts: Array, lengths: Array, left: Array) -> int:
+    """Replace with its id the start of each short token that is found in its first cache line.
+
+    That settles nearly all of up to _IN_FLIGHT tokens with no branch. It lists the rest in `left`,
+    and returns how many they are.
+    """
+    heads, rests = scratch(_IN_FLIGHT, np.int64), scratch(_IN_FLIGHT, np.int64)
+    lines = scratch(_IN_FLIGHT, np.int64)
     for index in range(len(starts)):
-        key = _key(slots, text, starts[index] * (lengths[index] != 0), lengths[index])
-        keys[3 * index], keys[3 * index + 1], keys[3 * index + 2] = key
-        prefetch(slots, key[2])
-
-
-@inline
-def _key_at(keys: Array, index: int) -> tuple[int, int, int]:
-    return keys[3 * index], keys[3 * index + 1], keys[3 * index + 2]
+        start = choose(lengths[index], signed(starts[index]), 0)
+        heads[index], rests[index], lines[index] = _key(slots, text, start, signed(lengths[index]))
+    for index in range(len(starts)):
+        prefetch(slots, lines[index])
+    count = 0
+    for index in range(len(starts)):
+        same_head = lanes_within(slots, lines[index], heads[index], 0) & _HEADS
+        beside = slots[unsigned(lines[index] + lowest_one(same_head) % _LINE + 1)]
+        is_token = lengths[index] != 0
+        is_short = is_token & (lengths[index] < _INLINE_BYTES)
+        found = is_short & (same_head != 0) & (beside & 0xFFFFFFFF == rests[index])
+        starts[index] = choose(found, beside >> 32, signed(starts[index]))
+        left[unsigned(count)] = index
+        count += is_token & (not found)
+    return count
 
 
 @subroutine
 def look_up(table: WordTable, text: bytes, starts: Array, lengths: Array, absent: int) -> None:
     """Replace each token's start with its id, or with `absent`."""
-    keys = scratch(_KEYS_SIZE, np.int64)
+    left = scratch(_IN_FLIGHT, np.int64)
     for first in range(0, len(starts), _IN_FLIGHT):
-        last = min(first + _IN_FLIGHT, len(starts))
-        _fetch_keys(table.slots, text, starts[first:last], lengths[first:last], keys)
-        for index in range(first, last):
-            if lengths[index]:
-                key = _key_at(keys, index - first)
-                slot = _find_slot(table, key, text, starts[index], lengths[index])
-                starts[index] = choose(table.slots[slot] != 0, table.slots[slot + 1] >> 32, absent)
+        last = first + _IN_FLIGHT
+        count = _match_most(table.slots, text, starts[first:last], lengths[first:last], left)
+        for place in range(count):
+            index = first + left[place]
+            start, length = signed(starts[index]), signed(lengths[index])
+            slot = _find_slot(table, _key(table.slots, text, start, length), text, start, length)
+            starts[index] = choose(table.slots[slot] != 0, table.slots[slot + 1] >> 32, absent)
 
 
 @kernel
@@ -138,24 +161,24 @@ def _intern(
     table: WordTable, words: int, text: bytes, starts: Array, lengths: Array
 ) -> tuple[int, int]:
     """As `look_up`, but adding new words while there is room. Returns (events done, words)."""
-    keys = scratch(_KEYS_SIZE, np.int64)
+    left = scratch(_IN_FLIGHT, np.int64)
     for first in range(0, len(starts), _IN_FLIGHT):
         if words + _IN_FLIGHT >= len(table.offsets):
             return first, words
-        last = min(first + _IN_FLIGHT, len(starts))
-        _fetch_keys(table.slots, text, starts[first:last], lengths[first:last], keys)
-        for index in range(first, last):
-            start, length = starts[index], lengths[index]
-            if length:
-                key = _key_at(keys, index - first)
-                slot = _find_slot(table, key, text, start, length)
-                if table.slots[slot] == 0:
-                    table.slots[slot], table.slots[slot + 1] = key[0], words << 32 | key[1]
-                    copy_bytes(table.text, table.offsets[words], text, start, length)
-                    table.text[table.offsets[words] + length] = NEWLINE
-                    table.offsets[words + 1] = table.offsets[words] + length + 1
-                    words += 1
-                starts[index] = table.slots[slot + 1] >> 32
+        last = first + _IN_FLIGHT
+        count = _match_most(table.slots, text, starts[first:last], lengths[first:last], left)
+        for place in range(count):
+            index = first + left[place]
+            start, length = signed(starts[index]), signed(lengths[index])
+            key = _key(table.slots, text, start, length)
+            slot = _find_slot(table, key, text, start, length)
+            if table.slots[slot] == 0:
+                table.slots[slot], table.slots[slot + 1] = key[0], words << 32 | key[1]
+                copy_bytes(table.text, table.offsets[words], text, start, length)
+                table.text[table.offsets[words] + length] = NEWLINE
+                table.offsets[words + 1] = table.offsets[words] + length + 1
+                words += 1
+            starts[index] = table.slots[slot + 1] >> 32
     return len(starts), words
 
 
