@@ -127,7 +127,8 @@ def test_dialects(load, text):
     [
         ("ngram 2=2", "ngram 3=2", "line 3: expected 'ngram 2="),
         ("ngram 2=2", "ngram 2=3", "line 15: the header promises 3"),
-        ("ngram 1=4", f"ngram 1={10**17}", "line 11: the header promises"),
+        ("ngram 1=4", f"ngram 1={10**9}", "line 11: the header promises"),
+        ("ngram 1=4", f"ngram 1={10**17}", "line 2: an order may have"),
         ("-1\tb", "1\tb", "line 9: the first field"),
         ("-1\tb", "nan\tb", "line 9: the first field"),
         ("-1\tb", "-1,5\tb", "line 9: the first field"),

@@ -157,8 +157,8 @@ def descend(trie: Trie, nodes: Array, words: Array, count: int) -> None:
 
 
 @kernel
-def find_nodes(trie: Trie, ngrams: Array, found: Array) -> None:
-    """The node of each row of word ids, or MISSING."""
+def find_nodes(trie: Trie, ngrams: Array, length: int, found: Array) -> None:
+    """The node of the first `length` ids of each row, or MISSING."""
     nodes, words = scratch(IN_FLIGHT, np.int64), scratch(IN_FLIGHT, np.int64)
     rows = scratch(IN_FLIGHT, np.int64)
     for first in range(0, len(ngrams), IN_FLIGHT):
@@ -166,7 +166,7 @@ def find_nodes(trie: Trie, ngrams: Array, found: Array) -> None:
         for index in range(count):
             rows[index], nodes[index] = first + index, ngrams[first + index, 0]
             found[first + index] = nodes[index]
-        for column in range(1, ngrams.shape[1]):
+        for column in range(1, length):
             for index in range(count):
                 words[index] = ngrams[rows[index], column]
             descend(trie, nodes, words, count)

@@ -43,7 +43,7 @@ def parse_lines(text: bytes, order: int) -> Lines:
     count, fault = _parse(text, order, starts, lengths, values[0], values[1])
     if fault:
         raise LineError(count, _FAULTS[fault].format(order=order))
-    return Lines(starts[: count * order], lengths[: count * order], *values[:, :count].copy())
+    return Lines(starts[: count * order], lengths[: count * order], *values[:, :count])
 
 
 @kernel

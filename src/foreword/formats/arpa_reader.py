@@ -58,10 +58,13 @@ class _Reader:
         self._pieces = self._cut_at_headings()
         self._line = 1  # Of the last heading met, or of the file's end.
         self._heading = b""
+        # From then on, bytes that are not text fail as a number or as a word, without decoding.
+        self._words_are_known = False
 
     def read(self, tokenizer: Tokenizer) -> Contents:
         sizes = self._read_header()
-        vocabulary, assembly = self._read_unigrams(sizes[0])
+        vocabulary, assembly = self._read_unigrams(sizes)
+        self._words_are_known = True
         table = vocabulary.table
 
         def locate(text: bytes, order: int) -> Entries:
@@ -75,7 +78,8 @@ class _Reader:
         for order, size in enumerate(sizes[1:], 2):
             line = self._line
             try:
-                assembly.add_order(self._read_section(order, size, locate))
+                parts = self._read_section(order, size, locate)
+                assembly.add_order(parts, is_top=order == len(sizes))
             except RepeatedError as repeat:
                 ngram = " ".join(vocabulary.take(repeat.args[0]))
                 raise self._error(line, f"this section lists {ngram!r} twice") from None
@@ -86,7 +90,7 @@ class _Reader:
 
     def _cut_at_headings(self) -> Iterator[_Piece]:
         line = 1
-        for text in whole_lines(self._file.blocks()):
+        for text in whole_lines(self._file.blocks(lambda: self._words_are_known)):
             start = 0
             while start < len(text):
                 end = find_heading(text, start)
@@ -131,6 +135,8 @@ class _Reader:
                 raise self._error(number, f"expected 'ngram {len(sizes) + 1}=COUNT'")
             if len(sizes) == MAX_ORDER:
                 raise self._error(number, f"orders above {MAX_ORDER} are not supported")
+            if int(match[2]) >= NOT_LISTED:
+                raise self._error(number, f"an order may have {NOT_LISTED - 1:,} n-grams at most")
             sizes.append(int(match[2]))
         if not sizes:
             raise self._error(self._line, "expected 'ngram 1=COUNT' before this")
@@ -138,7 +144,7 @@ class _Reader:
 
     def _read_section(
         self, order: int, size: int, parse: Callable[[bytes, int], Parsed], threaded: bool = True
-    ) -> list[Parsed]:
+    ) -> Iterator[Parsed]:
         def parse_piece(piece: _Piece) -> Parsed:
             try:
                 return parse(piece.text, order)
@@ -147,16 +153,17 @@ class _Reader:
                 raise self._error(piece.entries()[entry][0], fault) from None
 
         self._expect(f"\\{order}-grams:")
-        parts = list((in_parallel if threaded else map)(parse_piece, self._body()))
-        found = sum(len(part.log_probability) for part in parts)
+        found = 0
+        for part in (in_parallel if threaded else map)(parse_piece, self._body()):
+            found += len(part.log_probability)
+            yield part
         if found > size:  # Nothing is lost, and files written by hand often miscount.
             log.warning("%s lists %d %d-grams; its header says %d.", self._file, found, order, size)
         elif found < size:
             fault = f"the header promises {size} {order}-grams, but {found} come before this"
             raise self._error(self._line, fault if self._heading else "the file is cut short")
-        return parts or [parse(b"", order)]
 
-    def _read_unigrams(self, size: int) -> tuple[Vocabulary, Assembly]:
+    def _read_unigrams(self, sizes: list[int]) -> tuple[Vocabulary, Assembly]:
         table = GrowingTable()
 
         def number_words(text: bytes, order: int) -> Lines:
@@ -167,7 +174,7 @@ class _Reader:
                 raise LineError(repeats[0], "this word is listed twice")
             return lines
 
-        parts = self._read_section(1, size, number_words, threaded=False)
+        parts = [parse_lines(b"", 1), *self._read_section(1, sizes[0], number_words, False)]
         words = table.words()
         spelt = re.findall(rb"(?i)\n(<unk>)(?=\n)", b"\n" + words)
         unknown = MARKERS[UNKNOWN] if b"<unk>" in spelt or not spelt else spelt[0].decode()
@@ -179,7 +186,9 @@ class _Reader:
         log_backoff = np.zeros(len(vocabulary), np.float32)
         log_backoff[ids] = np.concatenate([part.log_backoff for part in parts])
         implied = np.setdiff1d(np.arange(len(MARKERS)), ids[ids < len(MARKERS)])
-        return vocabulary, Assembly(log_probability, log_backoff, implied)
+        # A header may lie, but no entry takes less than a byte.
+        room = min(sum(sizes) + len(MARKERS), self._file.size or 0)
+        return vocabulary, Assembly(log_probability, log_backoff, implied, room)
 
     def _error(self, line: int, fault: str) -> ForewordError:
         return ForewordError(

@@ -36,3 +36,32 @@ def running_total(sizes: Array | list[int]) -> Array:
     totals = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=totals[1:])
     return totals
+
+
+class Column:
+    """An array that grows at its end. Room that is reserved but never filled costs no memory."""
+
+    def __init__(self, dtype: DTypeLike, room: int = 0) -> None:
+        self._memory = aligned(room, dtype)
+        self.size = 0
+
+    @property
+    def values(self) -> Array:
+        return self._memory[: self.size]
+
+    def grow(self, count: int) -> Array:
+        """Add `count` uninitialised items, and return them."""
+        if self.size + count > len(self._memory):
+            larger = aligned(max(self.size + count, 2 * self.size), self._memory.dtype)
+            larger[: self.size] = self.values
+            self._memory = larger
+        self.size += count
+        return self._memory[self.size - count : self.size]
+
+    def extend(self, values: Array) -> None:
+        self.grow(len(values))[:] = values
+
+    def replace(self, values: Array) -> None:
+        """Take new contents, and their type. Views of the old ones stay as they were."""
+        self._memory, self.size = aligned(len(self._memory), values.dtype), 0
+        self.extend(values)

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,7 @@ STANDARD_INPUT = Path("-")
 BLOCK_BYTES = 1 << 18
 LONGEST_RUN = 1 << 30
 
+_UTF8 = codecs.lookup("utf-8")
 _SAMPLE = 1024
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -46,11 +47,19 @@ class TextFile:
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else str(self.path)
 
-    def blocks(self) -> Iterator[bytes]:
-        """The text, cut after line breaks or, within a very long line, after spaces."""
+    @property
+    def size(self) -> int | None:
+        """In bytes as stored, or None for a pipe."""
+        return self.path.stat().st_size if self.path.is_file() else None
+
+    def blocks(self, caller_checks: Callable[[], bool] = lambda: False) -> Iterator[bytes]:
+        """The text, cut after line breaks or, within a very long line, after spaces.
+
+        While `caller_checks()`, what needs no conversion is passed on without being validated.
+        """
         held: list[bytes] = []
         ends_line = True
-        for text in self._decoded():
+        for text in self._decoded(caller_checks):
             cut = text.rfind(b"\n") + 1 or text.rstrip().rfind(b" ") + 1
             if cut:
                 yield b"".join((*held, memoryview(text)[:cut]))
@@ -62,18 +71,24 @@ class TextFile:
         if not ends_line:
             yield b"".join((*held, b"\n"))
 
-    def _decoded(self) -> Iterator[bytes]:
+    def _decoded(self, caller_checks: Callable[[], bool]) -> Iterator[bytes]:
         fallback = webencodings.Encoding(self.encoding, codecs.lookup(self.encoding))
         decoder = webencodings.IncrementalDecoder(fallback, errors=self.errors)
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        line, is_start = 1, True
+        line, is_start, is_plain = 1, True, False
         for data in self._bytes():
+            if is_plain and caller_checks():
+                yield from filter(None, [data])
+                continue
             try:
                 text = newlines.decode(decoder.decode(data, final=not data), not data).encode()
             except UnicodeError as error:
                 if is_start and b"\0" in data[:_SAMPLE] and decoder.encoding is fallback:
                     raise self._binary() from None
                 raise self._undecodable(error, decoder.encoding.codec_info.name, line) from None
+            is_plain = (
+                text == data and self.errors == "strict" and decoder.encoding.codec_info is _UTF8
+            )
             if text:
                 if is_start and _looks_binary(text[:_SAMPLE]):
                     raise self._binary()
@@ -87,7 +102,7 @@ class TextFile:
                 raw: BinaryIO = sys.stdin.buffer
                 if self.path != STANDARD_INPUT:
                     raw = stack.enter_context(self.path.open("rb"))
-                size = self.path.stat().st_size if self.path.is_file() else None
+                size = self.size
                 advance = stack.enter_context(stage(f"Reading {self}", size))
                 file, done = xopen(raw, "rb", threads=0), 0
                 while data := file.read(BLOCK_BYTES):

@@ -59,7 +59,9 @@ def estimate(counts: WebCounts) -> Contents:
 
     assembly = Assembly(_log(unigram), _log(left / left_below), np.empty(0, np.int64))
     no_backoff = np.zeros(len(bigrams), np.float32)
-    assembly.add_order([assembly.locate(bigrams.astype(np.uint32), _log(probability), no_backoff)])
+    assembly.add_order(
+        [assembly.locate(bigrams.astype(np.uint32), _log(probability), no_backoff)], is_top=True
+    )
     training = {"source": "starter: a bigram demo, from symspellpy's English counts"}
     return Contents(Tokenizer("words"), _spelt(vocabulary), assembly.model(), training=training)
 
