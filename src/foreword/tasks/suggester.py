@@ -80,7 +80,7 @@ class Suggester:
         fits: Kind = "completion" if typed else "word"
         offers = [
             Offer(
-                in_case(self._spelling(choice, learned), typed, capital=capital),
+                in_case(self._spelling(choice, typed, learned), typed, capital=capital),
                 -choice.cost,
                 len(typed),
                 fits if choice.weight >= OTHER_CASE else "correction",
@@ -117,17 +117,15 @@ class Suggester:
             chosen: dict[str, _Choice] = {}
             for choice in sorted(choices):
                 word = choice.word
-                if word in chosen:
-                    # Of a word's cases, the likeliest ranks it and the one typed spells it.
-                    if choice.weight > chosen[word].weight:
-                        chosen[word] = choice._replace(cost=chosen[word].cost)
-                elif (
-                    len(chosen) < k
+                if (
+                    word not in chosen  # Of a word's cases, only the likeliest is offered.
                     and word not in skipped
                     and self._allows(word)
                     and not (after_number and word[0].isdigit())
                 ):
                     chosen[word] = choice
+                    if len(chosen) == k:
+                        break
             best = list(chosen.values())
             if len(best) < k and not is_all:
                 count *= 4
@@ -164,9 +162,13 @@ class Suggester:
             ]
         return choices, len(base) < count and len(best) < count
 
-    def _spelling(self, choice: _Choice, learned: PersonalModel | None) -> str:
+    def _spelling(self, choice: _Choice, typed: str, learned: PersonalModel | None) -> str:
         """The user's own, unless the model has one and knows better."""
         lexicon = self._lexicon
+        if choice.weight == OTHER_CASE and lexicon.knows(
+            as_typed := typed + choice.token[len(typed) :]
+        ):
+            return as_typed
         if learned:
             spelling, is_sure = learned.spelling(choice.word)
             if spelling and (
@@ -202,7 +204,7 @@ class Suggester:
             following = self._choose(after, 1, set(), learned)
             if not following or -following[0].cost < _SURE:
                 break
-            word = self._spelling(following[0], learned)
+            word = self._spelling(following[0], "", learned)
             text += space_between(text, word) + word
             chance *= -following[0].cost
         return text, chance
