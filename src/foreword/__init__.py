@@ -7,6 +7,7 @@ from foreword.errors import ForewordError
 
 if TYPE_CHECKING:
     from foreword.models.base import LanguageModel
+    from foreword.models.counting import Counted, count
     from foreword.models.loading import load
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from foreword.tasks.suggester import Offer, Suggester
 
 __all__ = [
+    "Counted",
     "Evaluation",
     "ForewordError",
     "LanguageModel",
@@ -27,6 +29,7 @@ __all__ = [
     "Suggester",
     "Suggestion",
     "TokenScore",
+    "count",
     "evaluate",
     "load",
     "train",
@@ -34,6 +37,7 @@ __all__ = [
 
 # Imported on first use, so that `import foreword` and `--help` do not wait for Numba.
 _HOMES = {
+    "Counted": "models.counting",
     "Evaluation": "tasks.evaluation",
     "LanguageModel": "models.base",
     "Model": "models.ngram",
@@ -44,6 +48,7 @@ _HOMES = {
     "Suggester": "tasks.suggester",
     "Suggestion": "models.results",
     "TokenScore": "models.results",
+    "count": "models.counting",
     "evaluate": "tasks.evaluation",
     "load": "models.loading",
     "train": "models.training",

@@ -32,6 +32,12 @@ class Corpus:
     vocabulary: Vocabulary
     tokenizer: Tokenizer
 
+    @staticmethod
+    def of(ids: Array, vocabulary: Vocabulary, tokenizer: Tokenizer) -> "Corpus":
+        """A corpus with a copy of these ids."""
+        padded = np.concatenate((ids, np.full(_PADDING, END, np.uint32)))
+        return Corpus(frozen(padded), vocabulary, tokenizer)
+
     @property
     def ids(self) -> Array:
         """<s> words </s> for each sentence. A stream is its words and one uncounted </s>."""
