@@ -60,7 +60,8 @@ def run(*command: object, stdin: Path | None = None, **environment: str) -> Run:
 
 
 def writing(output: Path, *command: object) -> Run:
-    """Time a process that makes `output`, and not the removal of an earlier one."""
+    """Time a process that makes `output`, and not the clearing up after earlier ones."""
+    os.sync()
     output.unlink(missing_ok=True)
     return run(*command)
 
