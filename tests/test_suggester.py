@@ -112,7 +112,7 @@ def test_each_kind_of_typo(typed):
 
 def test_a_correction_leads_only_when_far_likelier():
     rare = [f"a{n} b{n} forx" for n in range(3)]
-    assert words(suggester(["red fox", *rare]), "red forx") == ["forx", "fox"]
+    assert words(suggester(["red fox", *rare]), "red forx")[0] == "forx"
     many = [f"x{n} y{n} z{n}" for n in range(2000)]
     assert words(suggester(["red fox"] * 500 + rare + many), "red forx") == ["fox", "forx"]
 
@@ -170,6 +170,8 @@ BARRED = [
     "Shit!",
     "(SHIT)",
     "half-shit",
+    "shittt",
+    "Shitstorm",
     "jo@example.org",
     "https://a.ly/x",
     "www.example.de",

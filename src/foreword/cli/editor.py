@@ -130,7 +130,7 @@ class Editor:
                 ("class:quiet", f" {index + 1} "),
                 ("class:selected" * (index == draft.selected), f" {offer.word}{padding} "),
                 ("class:bar", f" {'━' * max(round(share * _BAR), 1):<{_BAR}}"),
-                ("class:quiet", f" {_percent(offer.probability):>6}  {kind}\n"),
+                ("class:quiet", f"  {kind}\n"),
             ]
         return [
             *parts,
@@ -140,7 +140,3 @@ class Editor:
             ("class:quiet", f"  {counted(draft.keys_saved, 'keystroke')} saved"),
             ("class:fault", f"\n {self._fault}" if self._fault else ""),
         ]
-
-
-def _percent(probability: float) -> str:
-    return f"{probability:.1%}" if probability >= 0.001 else "<0.1%"

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,18 @@ def read_cursor(text: str, splitter: int) -> Cursor:
     count = split(splitter, encoded + b"a", _room.starts, _room.lengths)
     start = int(_room.starts[count - 1])
     before = encoded[:start]
-    return Cursor(before.decode(), encoded[start:].decode(), last_tokens(before, WORDS, 2))
+    # Counted from the word, the tail is the same at each of its letters, and so can be cached.
+    context = before.decode()[LONGEST_WORD - TAIL :]
+    return Cursor(context, encoded[start:].decode(), _previous_words(context))
+
+
+@lru_cache(256)
+def _previous_words(before: str) -> tuple[str, ...]:
+    return last_tokens(before.encode(), WORDS, 2)
+
+
+def ends_sentence(text: str) -> bool:
+    return read_cursor(text + " ", WORDS).opens_sentence
 
 
 def last_tokens(tail: bytes, splitter: int, most: int) -> tuple[str, ...]:

@@ -20,6 +20,11 @@ _AROUND = re.compile(r"^[\W_]+|[\W_]+$")
 # Not at a combining mark, which `\w` leaves out, nor inside "won't".
 _BETWEEN = re.compile(r"(?!'t\b)[^\w\u0300-\u1fff]|_")
 _PUNCTUATION = "\"'.,;:!?()[]“”"
+_STRETCH = re.compile(r"(.)(?:\1{2,}|(?<!s)\1$)")
+# Model-labelled.
+_UNMISTAKABLE = re.compile(
+    "fuck|bitch|asshole|faggot|bullshit|^cunt|^slut|^shit(?!ake)|^nigg[ae](?!rd)"
+)
 _HYPHEN = re.compile("[-‐‑]")
 
 
@@ -30,6 +35,16 @@ def is_private(word: str) -> bool:
     [True, True, True, False, False]
     """
     return bool(PRIVATE_START.search(word) or _HOST.search(word))
+
+
+def _is_disguised(word: str) -> bool:
+    """Whether an offensive word is stretched, or run together with others.
+
+    >>> [_is_disguised(word) for word in ("shiiit", "shitt", "fuckit", "scunthorpe", "assess")]
+    [True, True, True, False, False]
+    """
+    forms = {_STRETCH.sub(r"\1", word), _STRETCH.sub(r"\1\1", word)}
+    return any(form in offensive_words() or _UNMISTAKABLE.search(form) for form in forms)
 
 
 def read_block_list(paths: Iterable[PathLike]) -> list[str]:
@@ -57,6 +72,9 @@ def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], 
         # Whitespace tokens keep their punctuation: "word!", (word), half-word, word's.
         plain = unicodedata.normalize("NFKC", word).casefold()
         bare = _AROUND.sub("", plain)
-        return barred.isdisjoint((word, bare, *_BETWEEN.split(plain)))
+        parts = _BETWEEN.split(plain)
+        if not allow_offensive and any(map(_is_disguised, parts)):
+            return False
+        return barred.isdisjoint((word, bare, *parts))
 
     return allows

@@ -134,6 +134,12 @@ def _forms(letters: Array, point: int) -> tuple[int, int]:
 
 
 @inline
+def _is_accent(letters: Array, point: int) -> bool:
+    small, plain = _forms(letters, point)
+    return plain == _SILENT and small != _APOSTROPHE
+
+
+@inline
 def _likeness(letters: Array, typed: int, meant: int) -> float:
     if typed == meant:
         return 1.0
@@ -190,7 +196,7 @@ def _walk(
         may_err = typos and weight > TYPO
         if may_err:  # A letter too many. At the end, this also covers a wrong last letter.
             size = _push(stack, size, (low, high, depth, after, -1), TYPO)
-        elif swapped < 0 and depth and _forms(letters, typed)[1] == _SILENT:
+        elif swapped < 0 and depth and _is_accent(letters, typed):
             size = _push(stack, size, (low, high, depth, after, -1), min(weight, OTHER_ACCENTS))
         may_err = may_err and after < len(prefix)
 

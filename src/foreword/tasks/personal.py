@@ -49,6 +49,7 @@ _EXPORT = f"""
         JOIN words ON words.id = grams.word
     ORDER BY 1, count DESC, text
 """
+_ENDINGS = ("", "'s", "'d", "'ll", "'re", "'ve")
 _ROWS_AT_ONCE = 1 << 16
 
 
@@ -111,7 +112,7 @@ class PersonalStore:
             return EXPORT_HEADER + "".join(f"\n{text}\t{count}" for _, text, count in rows) + "\n"
 
     def forget(self, word: str) -> int:
-        """Erase a word in any case, its possessive and their n-grams. Returns how many words went.
+        """Erase a word in any case, its forms like `Zoë's`, and their n-grams. Returns how many.
 
         What the store counts as several words, such as `Jean-Luc`, is erased word by word.
         """
@@ -122,9 +123,10 @@ class PersonalStore:
             if not database:
                 return 0
             database.execute("CREATE TEMP TABLE gone (id INTEGER PRIMARY KEY)")
+            places = ", ".join("?" * len(_ENDINGS))
             database.executemany(
-                "INSERT OR IGNORE INTO gone SELECT id FROM words WHERE word IN (?, ?)",
-                [(each, f"{each}'s") for each in words],
+                f"INSERT OR IGNORE INTO gone SELECT id FROM words WHERE word IN ({places})",
+                [[each + ending for ending in _ENDINGS] for each in words],
             )
             database.execute(
                 "DELETE FROM grams WHERE first IN gone OR second IN gone OR word IN gone"

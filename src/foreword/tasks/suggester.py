@@ -9,7 +9,7 @@ import numpy as np
 from foreword.errors import ForewordError
 from foreword.models.base import LanguageModel
 from foreword.runtime.arrays import Array
-from foreword.tasks.cursor import LONGEST_WORD, Cursor, read_cursor
+from foreword.tasks.cursor import LONGEST_WORD, Cursor, ends_sentence, read_cursor
 from foreword.tasks.filters import PRIVATE_START, word_filter
 from foreword.tasks.lexicons import lexicon_of
 from foreword.tasks.matching import OTHER_CASE, TYPO, can_be_mistyped
@@ -23,6 +23,7 @@ Kind = Literal["word", "completion", "correction", "phrase"]
 # A phrase goes on while each word is at least this likely.
 _SURE = 0.5
 _LONGEST_PHRASE = 4
+# With fewer letters than this, typos are sought only if no word fits as typed.
 _TYPOS_FROM = 3
 
 
@@ -56,8 +57,9 @@ class Suggester:
         self.personal = personal
         self._lexicon = lexicon_of(model)
         self._allows = word_filter(block, allow_offensive)
-        # The first offer often stays the same from one letter to the next.
-        self._carried_on = lru_cache(256)(self._carry_on)
+        # These stay the same from one letter of a word to the next.
+        self._context = lru_cache(256)(self._lexicon.context)
+        self._next_at_revision = lru_cache(256)(self._find_next)
 
     def suggest(self, text: str, k: int = 5, skip: Iterable[str] = ()) -> list[Offer]:
         """The best k offers for the text before the cursor, but for those in `skip`."""
@@ -104,7 +106,7 @@ class Suggester:
         self, cursor: Cursor, k: int, skipped: set[str], learned: PersonalModel | None
     ) -> list[_Choice]:
         """The best k words that pass the filters, looking deeper until they are found."""
-        context = self._lexicon.context(cursor.before)
+        context = self._context(cursor.before)
         may_err = can_be_mistyped(cursor.typed)
         typos = False
         # Number after number would read out a telephone or card number written in groups.
@@ -129,7 +131,7 @@ class Suggester:
             best = list(chosen.values())
             if len(best) < k and not is_all:
                 count *= 4
-            elif may_err and not typos and _is_doubtful(cursor.typed, best, k):
+            elif may_err and not typos and self._could_be_beaten(cursor, best, learned):
                 typos = True
             else:
                 return best
@@ -185,31 +187,34 @@ class Suggester:
         rivals = sum(offer.probability for offer in offers) if cursor.typed else _SURE
         if first.probability < _SURE * rivals:
             return None
-        revision = learned.revision if learned else None
-        text, chance = self._carried_on(cursor.before, first.word, learned, revision)
+        text, probability = first.word, first.probability
+        for _ in range(_LONGEST_PHRASE - 1):
+            following = self._next(cursor.before + text + space_between(text, text[-1]), learned)
+            if not following or -following.cost < _SURE or ends_sentence(text):
+                break
+            word = self._spelling(following, "", learned)
+            text += space_between(text, word) + word
+            probability *= -following.cost
         if text == first.word or fold(text) in skipped or not self._allows(fold(text)):
             return None
-        return Offer(text, first.probability * chance, first.replace, "phrase")
+        return Offer(text, probability, first.replace, "phrase")
 
-    def _carry_on(
-        self, before: str, text: str, learned: PersonalModel | None, revision: int | None
-    ) -> tuple[str, float]:
-        """A word with those that surely follow, and their probability. `revision` dates a cache."""
-        chance = 1.0
-        for _ in range(_LONGEST_PHRASE - 1):
-            gap = space_between(text, text[-1])
-            after = read_cursor(before + text + gap, self._lexicon.splitter)
-            if after.typed or after.opens_sentence:
-                break
-            following = self._choose(after, 1, set(), learned)
-            if not following or -following[0].cost < _SURE:
-                break
-            word = self._spelling(following[0], "", learned)
-            text += space_between(text, word) + word
-            chance *= -following[0].cost
-        return text, chance
+    def _could_be_beaten(
+        self, cursor: Cursor, best: list[_Choice], learned: PersonalModel | None
+    ) -> bool:
+        """Whether a correction could come first. If not, typos are not sought."""
+        if not best:
+            return True
+        if len(cursor.typed) < _TYPOS_FROM or -best[0].cost >= TYPO:
+            return False
+        likeliest = self._next(cursor.before, learned)
+        return not likeliest or likeliest.cost * TYPO < best[0].cost
 
+    def _next(self, before: str, learned: PersonalModel | None) -> _Choice | None:
+        """The likeliest word after a text, or None if the text ends inside a word."""
+        return self._next_at_revision(before, learned, learned.revision if learned else 0)
 
-def _is_doubtful(typed: str, best: list[_Choice], k: int) -> bool:
-    """Whether to look for typos: too few words fit, or a correction could come first."""
-    return len(best) < k or (len(typed) >= _TYPOS_FROM and -best[0].cost < TYPO)
+    def _find_next(self, before: str, learned: PersonalModel | None, _: int) -> _Choice | None:
+        cursor = read_cursor(before, self._lexicon.splitter)
+        choices = [] if cursor.typed else self._choose(cursor, 1, set(), learned)
+        return choices[0] if choices else None
