@@ -14,6 +14,12 @@ settings.load_profile("seeded")
 DATA = Path(os.environ.get("FOREWORD_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    """No test, and no example in the manual, touches the user's learned words."""
+    monkeypatch.setenv("FOREWORD_HOME", str(tmp_path_factory.mktemp("home")))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real corpora and other tools' models."""
