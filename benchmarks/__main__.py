@@ -6,12 +6,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import queries, startup, suggestions, training
+from benchmarks import http_load, queries, startup, suggestions, training
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 
 # A feature adds its rows by adding a module with `rows(setting)`.
-GROUPS = {"training": training, "queries": queries, "startup": startup, "suggestions": suggestions}
+GROUPS = {
+    "training": training,
+    "queries": queries,
+    "startup": startup,
+    "suggestions": suggestions,
+    "http": http_load,
+}
 
 
 def main() -> None:
