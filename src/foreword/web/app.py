@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI, HTTPException, Request
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp
 
 from foreword.errors import ForewordError
 from foreword.models.ngram import Model
 from foreword.tasks.personal import PersonalStore
 from foreword.tasks.suggester import Suggester
 from foreword.web.access import Access
+from foreword.web.failures import failure
 from foreword.web.guard import Guard
 from foreword.web.routes import pages, personal, queries, training
 from foreword.web.schemas import Failure
 from foreword.web.shelf import Shelf
+from foreword.web.shortcut import with_shortcut
 from foreword.web.training import Trainer
+from foreword.web.warming import warm_training
 
 
 class Site:
@@ -39,16 +42,18 @@ class Site:
                 shelf.add(name, model)
             return shelf
 
-        guests = _api(queries.router(shelf_with(None), is_personal=False), _refusals())
+        guests = _api(shelf_with(None), _refusals(), is_personal=False)
         owner = self._store = self._trainer = None
         if access.is_local and not shared:
+            warm_training()
             self._store = PersonalStore()
             shelf = shelf_with(self._store)
             self._trainer = Trainer(shelf)
             owner = _api(
-                queries.router(shelf, is_personal=True),
+                shelf,
                 personal.router(self._store),
                 training.router(shelf, self._trainer),
+                is_personal=True,
             )
         self.is_personal = owner is not None
         self.app = Guard(access, guests, owner)
@@ -62,7 +67,7 @@ class Site:
             self._store.close()
 
 
-def _api(*routers: APIRouter) -> FastAPI:
+def _api(shelf: Shelf, *routers: APIRouter, is_personal: bool) -> ASGIApp:
     app = FastAPI(
         title="Foreword",
         version=version("foreword"),
@@ -70,13 +75,13 @@ def _api(*routers: APIRouter) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load scripts from the internet.
         redoc_url=None,
         responses={"4XX": {"model": Failure, "description": "The request is refused."}},
-        exception_handlers={ForewordError: _failed, RequestValidationError: _malformed},
+        exception_handlers={ForewordError: _failed, RequestValidationError: _failed},
         generate_unique_id_function=lambda route: route.name,
     )
-    for router in routers:
+    for router in (queries.router(shelf, is_personal=is_personal), *routers):
         app.include_router(router, prefix="/api")
     pages.add_to(app)
-    return app
+    return with_shortcut(app, shelf)
 
 
 def _refusals() -> APIRouter:
@@ -95,15 +100,5 @@ def _refusals() -> APIRouter:
     return routes
 
 
-async def _failed(request: Request, error: ForewordError) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, 400)
-
-
-async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
-    first = error.errors()[0]
-    if first["type"] == "json_invalid":
-        fault = f"The body is not JSON: {first['ctx']['error']}"
-    else:
-        where = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
-        fault = f"{where:.80}: {first['msg'].removeprefix('Value error, ')}"
-    return JSONResponse({"detail": f"{fault}. See /docs."}, 422)
+async def _failed(request: Request, error: Exception) -> Response:
+    return failure(error)

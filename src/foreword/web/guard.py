@@ -1,10 +1,11 @@
 """What every request passes first: who may ask, how much they may send, and the reply's headers."""
 
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foreword.web.access import Access
+from foreword.web.failures import failure
 
 MEGABYTE = 1_000_000
 BODY_LIMIT = MEGABYTE
@@ -60,7 +61,7 @@ class Guard:
             if int(headers.get("content-length", 0)) > limit:
                 raise _too_large(limit)
         except HTTPException as refusal:
-            app = JSONResponse({"detail": refusal.detail}, refusal.status_code)
+            app = failure(refusal)
 
         if scope["path"] not in UPLOAD_LIMITS and headers.get("content-type") != "application/json":
             # `curl -d` calls JSON a form, and `fetch` calls it text.

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from foreword.models.ngram import Model
 from foreword.tasks.suggester import Suggester
 from foreword.web.schemas import ModelInfo
+from foreword.web.warming import warm_queries
 
 _SUFFIXES = re.compile(r"(\.(fw|arpa|lm|txt|md|gz|bz2|xz|zst))+$", re.IGNORECASE)
 _UNFIT_FOR_URL = re.compile(r"[^\w .,()+-]")
@@ -32,10 +33,7 @@ class Shelf:
     def add(self, file_name: str, model: Model, *, uploaded: bool = False) -> Entry:
         """Offer a model under a name made from a file's, once it is ready to answer at speed."""
         suggester = self._make_suggester(model)
-        for text in ("", "The ", "The a", "The é", "The thier"):
-            suggester.suggest(text)
-        model.score(["the end"])
-        list(model.score_tokens(["the end"]))
+        warm_queries(suggester)
 
         stem = _UNFIT_FOR_URL.sub("_", _SUFFIXES.sub("", file_name))[:60].strip(" .") or "model"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))

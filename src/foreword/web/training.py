@@ -1,14 +1,12 @@
 """Training on uploaded files: one job at a time, off the event loop, watched and stoppable."""
 
 import asyncio
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from starlette.exceptions import HTTPException
 from starlette.types import Receive
 
-from foreword.errors import log
 from foreword.models.training import train
 from foreword.runtime.progress import Advance, watching
 from foreword.web.schemas import ModelInfo, Progress, TrainingFiles
@@ -28,7 +26,6 @@ class Trainer:
         self._shelf = shelf
         self._is_stopping = False
         self.progress = _IDLE
-        _load_kernels()
 
     def stop(self) -> None:
         """End the job in hand at its next step."""
@@ -80,16 +77,3 @@ class Trainer:
             raise HTTPException(503, "Training was stopped.") from None
         except MemoryError:
             raise HTTPException(507, "Out of memory. Use less text or less context.") from None
-
-
-def _load_kernels() -> None:
-    """Train on a few words, without the notice that they are too few."""
-
-    def is_wanted(record: logging.LogRecord) -> bool:
-        return "discounts" not in record.getMessage()
-
-    log.addFilter(is_wanted)
-    try:
-        train(["Red fox runs", "red hen sits"], 3)
-    finally:
-        log.removeFilter(is_wanted)

@@ -45,7 +45,7 @@ def serve(
         Option("--allow-host", metavar="NAME", help="Another name of this server. Repeatable."),
     ] = None,
     block: Annotated[
-        Path | None, Option("--block", metavar="FILE", help="Words never to suggest.")
+        list[Path] | None, Option(metavar="FILE", help="A file of words never to suggest.")
     ] = None,
     allow_offensive: Annotated[
         bool, Option("--allow-offensive", help="Suggest offensive words too.")
@@ -60,14 +60,14 @@ def serve(
       foreword serve --open
       foreword serve -m mail.fw -m novels.fw --port 9000
     """
-    from foreword.text.sources import read_lines, text_files
+    from foreword.tasks.filters import read_block_list
     from foreword.web import server
     from foreword.web.access import Access
     from foreword.web.app import Site
 
     with server.listen(host, port) as listener:
         access = Access(listener.getsockname()[0], origins or (), hosts or ())
-        blocked = [w for ws in read_lines(text_files([block] if block else [])) for w in ws]
+        blocked = read_block_list(block or [])
         models = [(path.name, open_model(path, tokenizer, lines)) for path in model_paths or ()]
         site = Site(
             models or [("starter", open_starter(tokenizer, lines))],

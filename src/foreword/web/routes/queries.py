@@ -3,22 +3,29 @@
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 
 from foreword.web import schemas
 from foreword.web.shelf import Shelf
+
+# Such a reply is about thirty times the size of its request.
+LONGEST_BY_WORD = 200_000
+
+
+def suggestions(shelf: Shelf, request: schemas.SuggestRequest) -> dict[str, Any]:
+    offers = shelf.get(request.model).suggester.suggest(request.text, request.k, request.skip)
+    return {"suggestions": [offer._asdict() for offer in offers]}
 
 
 def router(shelf: Shelf, *, is_personal: bool) -> APIRouter:
     routes = APIRouter(tags=["Models"])
     healthy = schemas.Health(status="ok", version=version("foreword"), personal=is_personal)
 
-    # On the event loop, since passing it to a thread would take longer than the work.
+    # This describes the endpoint. Requests for it take shortcut.py.
     @routes.post("/suggest", response_model=schemas.Suggestions)
     async def suggest(request: schemas.SuggestRequest) -> Any:
         """What could come at the cursor: next words, completions, corrections and phrases."""
-        offers = shelf.get(request.model).suggester.suggest(request.text, request.k, request.skip)
-        return {"suggestions": [offer._asdict() for offer in offers]}
+        return suggestions(shelf, request)
 
     @routes.post(
         "/score", response_model=schemas.Score | schemas.Scores, response_model_exclude_unset=True
@@ -26,10 +33,14 @@ def router(shelf: Shelf, *, is_personal: bool) -> APIRouter:
     def score(request: schemas.ScoreRequest) -> Any:
         """The probability of a text, or of each of a batch. Personal words play no part."""
         model = shelf.get(request.model).model
-        texts = request.texts if request.text is None else [request.text]
-        results = [{"log_probability": total} for total in model.score(texts or []).tolist()]
+        texts = (request.texts or []) if request.text is None else [request.text]
+        if request.words and sum(map(len, texts)) > LONGEST_BY_WORD:
+            raise HTTPException(
+                413, f"Scores by word stop at {LONGEST_BY_WORD:,} characters. Send less at a time."
+            )
+        results = [{"log_probability": total} for total in model.score(texts).tolist()]
         if request.words:
-            for result, tokens in zip(results, model.score_tokens(texts or []), strict=True):
+            for result, tokens in zip(results, model.score_tokens(texts), strict=True):
                 result["words"] = [{**t._asdict(), "surprisal": t.surprisal} for t in tokens]
         return {"results": results} if request.text is None else results[0]
 

@@ -1,7 +1,7 @@
 // The learning switch, and sending what is typed to be learned.
 import { call } from "../typing/api.js";
 import { $, complain, toast } from "./ui.js";
-import { Unlearned } from "./unlearned.js";
+import { EVERYTHING, SENTENCES, Unlearned, WORDS } from "./unlearned.js";
 
 // Pasted and dropped text may be someone else's, and undo brings back what was seen before.
 const TYPED = /^insert(?!From(?:Paste|Drop|Yank))/;
@@ -11,9 +11,10 @@ export async function setUpLearning(editor) {
   const toggle = $("learning");
   const unlearned = new Unlearned(editor.value);
 
-  async function learn(all) {
-    const text = unlearned.take(all);
-    if (text) await call("POST", "learn", { text }, { keepalive: document.hidden }).catch(complain);
+  async function learn(extent) {
+    const text = unlearned.take(extent);
+    // A short request may outlive the page.
+    if (text) await call("POST", "learn", { text }, { keepalive: text.length < 10_000 }).catch(complain);
   }
 
   async function readSwitch() {
@@ -28,11 +29,13 @@ export async function setUpLearning(editor) {
     const isTyped = toggle.checked && TYPED.test(event.inputType);
     unlearned.update(editor.value, TYPED.test(event.inputType) ? from : Infinity, editor.selectionEnd, isTyped);
     from = Infinity;
-    if (!event.isComposing) learn(false);
+    // Until a sentence is finished, its typos can be mended.
+    if (!event.isComposing) learn(SENTENCES);
   });
-  editor.addEventListener("compositionend", () => learn(false));
+  editor.addEventListener("compositionend", () => learn(SENTENCES));
   // A hidden page may be closed without notice; and another tab may have moved the switch.
-  document.addEventListener("visibilitychange", () => (document.hidden ? learn(true) : readSwitch().catch(complain)));
+  document.addEventListener("visibilitychange", () => (document.hidden ? learn(WORDS) : readSwitch().catch(complain)));
+  addEventListener("pagehide", () => learn(EVERYTHING));
 
   toggle.addEventListener("change", async () => {
     const enabled = toggle.checked;
@@ -48,5 +51,5 @@ export async function setUpLearning(editor) {
 
   await readSwitch();
   $("learning-label").hidden = false;
-  return () => learn(true);
+  return () => learn(EVERYTHING);
 }

@@ -1,116 +1,97 @@
-// Colouring each word by its surprisal, in a copy of the text behind the editor.
+// Colouring each word by its surprisal.
 import { call } from "../typing/api.js";
-import { copyLayout, element } from "../typing/dom.js";
 import { percent } from "../typing/menu.js";
+import { Highlights } from "./highlights.js";
 import { $, complain } from "./ui.js";
 
 const HOTTEST = 20; // Bits, as in the legend.
 const DELAY = 120;
 const BATCH = 100_000; // Characters a request.
 
-/** A line's text, with a mark around each token. */
-function marked(line, tokens) {
-  const characters = [...line]; // Offsets count code points.
-  const parts = [];
-  let done = 0;
-  for (const { start, end, surprisal, log_probability: log, oov } of tokens) {
-    if (end <= start || start < done) continue; // A sentence's end has no text.
-    const text = characters.slice(start, end).join("");
-    const mark = element("mark", oov ? { class: "unknown" } : {}, text);
-    // Squared, so that the ordinary words of a text stay pale.
-    mark.style.setProperty("--level", Math.min(1, (surprisal ?? HOTTEST) / HOTTEST) ** 2);
-    const figures = `${surprisal?.toFixed(1) ?? "∞"} bits, ${percent(log === null ? 0 : 10 ** log)}`;
-    mark.dataset.reading = `“${text}”: ${oov ? "not in the model" : figures}`;
-    parts.push(characters.slice(done, start).join(""), mark);
-    done = end;
-  }
-  return [...parts, characters.slice(done).join("")];
+function toSpans(line, tokens) {
+  const offsets = [0]; // From the server's code points to UTF-16 units.
+  for (const character of line) offsets.push(offsets.at(-1) + character.length);
+  const written = tokens.filter(({ start, end }) => end > start); // A sentence's end is not.
+  return written.map(({ text, start, end, surprisal, oov }) => {
+    const bits = surprisal ?? Infinity;
+    return {
+      start: offsets[start],
+      end: offsets[end],
+      level: Math.min(1, bits / HOTTEST) ** 2, // Squared, so that ordinary words stay pale.
+      oov,
+      reading: `“${text}”: ${oov ? "not in the model" : `${bits.toFixed(1)} bits, ${percent(2 ** -bits)}`}`,
+    };
+  });
 }
 
 export function setUpSurprisal(editor) {
-  const colours = $("colours");
-  let known = new Map(); // From a line to its tokens, under the current model.
+  const toggle = $("colouring");
+  const highlights = new Highlights(editor, $("colours"));
+  let known = new Map(); // From a line to its spans, under the current model.
+  let scoredLines = [];
   let timer;
 
+  /** While an edited line is scored again, the words before the edit keep their colours. */
+  function spansOf(line, index) {
+    if (known.has(line)) return known.get(line);
+    const old = scoredLines[index] ?? "";
+    let same = 0;
+    while (same < line.length && line[same] === old[same]) same++;
+    return (known.get(old) ?? []).filter(({ end }) => end <= same);
+  }
+
   function draw() {
-    if (!$("colouring").checked) return colours.replaceChildren();
-    const lines = editor.value.split("\n");
-    while (colours.children.length > lines.length) colours.lastChild.remove();
-    while (colours.children.length < lines.length) colours.append(element("div"));
-    [...colours.children].forEach((row, index) => {
-      const line = lines[index];
-      if (row.line === line && row.tokens === known.get(line)) return;
-      row.tokens = known.get(line) ?? stillTrue(row, line);
-      row.line = line;
-      const content = new DocumentFragment();
-      for (const part of marked(line, row.tokens)) content.append(part);
-      row.replaceChildren(content);
-    });
-    align();
-  }
-
-  /** The tokens before an edit keep their colours while the line is scored again. */
-  function stillTrue({ line: old = "", tokens = [] }, line) {
-    const [before, after] = [[...old], [...line]];
-    const differs = before.findIndex((character, index) => character !== after[index]);
-    return tokens.filter(({ end }) => differs < 0 || end < differs);
-  }
-
-  function align() {
-    copyLayout(editor, colours);
-    colours.scrollTop = editor.scrollTop;
+    if (toggle.checked) highlights.draw(editor.value.split("\n"), spansOf);
   }
 
   async function score() {
-    const scores = known;
-    const lines = new Set(editor.value.split("\n"));
-    for (const line of scores.keys()) if (!lines.has(line)) scores.delete(line);
-    const missing = [...lines].filter((line) => !scores.has(line));
-    while (missing.length && scores === known) {
+    const lines = editor.value.split("\n");
+    const [before, turn] = [known, timer];
+    const scores = new Map(lines.map((line) => [line, before.get(line)]));
+    const missing = [...scores.keys()].filter((line) => !before.has(line));
+    while (missing.length) {
       let size = 0;
       const full = missing.findIndex((line, index) => (size += line.length + 20) > BATCH && index);
       const texts = missing.splice(0, full < 0 ? missing.length : full);
       const { results } = await call("POST", "score", { texts, words: true, model: $("model").value });
-      texts.forEach((line, index) => scores.set(line, results[index].words));
-      draw();
+      texts.forEach((line, index) => {
+        const spans = toSpans(line, results[index].words);
+        scores.set(line, spans);
+        before.set(line, spans);
+      });
+      if (turn !== timer) return;
     }
+    [known, scoredLines] = [scores, lines];
+    draw();
     readAtCaret();
   }
 
   function refresh() {
-    $("legend").hidden = !$("colouring").checked;
+    $("legend").hidden = $("colours").hidden = !toggle.checked;
     clearTimeout(timer);
     draw();
-    if ($("colouring").checked) timer = setTimeout(() => score().catch(complain), DELAY);
-  }
-
-  function read(mark) {
-    $("reading").textContent = mark?.dataset.reading ?? "";
+    timer = toggle.checked && setTimeout(() => score().catch(complain), DELAY);
   }
 
   function readAtCaret() {
-    if (!$("colouring").checked) return;
-    const lines = editor.value.slice(0, editor.selectionEnd).split("\n");
-    let left = lines.at(-1).length;
-    let last;
-    for (const node of colours.children[lines.length - 1]?.childNodes ?? []) {
-      if (node.dataset && left >= 0) last = node;
-      left -= node.textContent.length;
-    }
-    read(last);
+    if (!toggle.checked) return;
+    const before = editor.value.slice(0, editor.selectionEnd).split("\n");
+    const index = before.length - 1;
+    const spans = spansOf(editor.value.split("\n")[index], index);
+    $("reading").textContent = spans.findLast(({ start }) => start <= before[index].length)?.reading ?? "";
   }
 
-  $("colouring").addEventListener("change", refresh);
+  toggle.addEventListener("change", refresh);
   $("model").addEventListener("change", () => {
     known = new Map();
     refresh();
   });
   editor.addEventListener("input", refresh);
-  editor.addEventListener("scroll", align);
-  new ResizeObserver(align).observe(editor);
+  editor.addEventListener("scroll", draw);
+  new ResizeObserver(draw).observe(editor);
   document.addEventListener("selectionchange", readAtCaret);
   editor.addEventListener("pointermove", ({ x, y }) => {
-    const mark = $("colouring").checked && document.elementsFromPoint(x, y).find((e) => e.matches("mark"));
-    if (mark) read(mark);
+    const mark = toggle.checked && document.elementsFromPoint(x, y).find((node) => node.matches("mark"));
+    if (mark) $("reading").textContent = mark.dataset.reading;
   });
 }

@@ -28,6 +28,7 @@ function setRunning(job) {
 }
 
 async function train(files) {
+  $("editor").blur(); // Chromium gives a textarea its focus back from a dialog, but not its caret.
   if (!$("models").open) $("models").showModal();
   if (running) return;
   lastFiles = files;
@@ -41,9 +42,9 @@ async function train(files) {
     const form = upload(files, { order: $("order").value, lines: $("lines").value, encoding: $("encoding").value });
     const { name } = await call("POST", "models", form, { signal: job.signal });
     await listModels(name);
-    showProgress("");
-    toast(`Now suggesting from “${name}”.`);
-    $("trained").scrollIntoView({ block: "nearest" });
+    $("models").close();
+    $("editor").focus();
+    toast(`Now suggesting from “${name}”. To keep it, download it under Train.`, 7);
   } catch (error) {
     if (!job.signal.aborted) {
       $("training-error").textContent = error.message;
@@ -57,6 +58,7 @@ async function train(files) {
 export function setUpTraining() {
   $("open-models").hidden = false;
   $("open-models").addEventListener("click", () => $("models").showModal());
+  $("models").addEventListener("close", () => document.activeElement === $("open-models") || $("editor").focus());
   $("retry").addEventListener("click", () => train(lastFiles));
   $("cancel").addEventListener("click", () => running.abort());
   onFiles($("files"), train);

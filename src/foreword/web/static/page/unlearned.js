@@ -1,7 +1,9 @@
 // Which characters were typed and are not yet learned, so that nothing is learned twice.
-import { WORD } from "../typing/edits.js";
+import { UNSPACED, WORD } from "../typing/edits.js";
 
-const FINISHED = /^[^]*(?:[.!?…]["'”’)]*\s|[\n。！？])/u;
+export const SENTENCES = /^[^]*(?:[.!?…]["'”’)]*\s|[\n。！？])/u;
+export const WORDS = /^[^]*\s/;
+export const EVERYTHING = /^[^]*/;
 
 export class Unlearned {
   /** `marks` runs beside `text`, with a 1 for each such character and a 0 for the rest. */
@@ -27,16 +29,16 @@ export class Unlearned {
     this.text = text;
   }
 
-  /** Take the finished sentences or, with `all`, everything. Until then a typo can be mended. */
-  take(all) {
+  /** Take typed text up to the end of what `extent` matches in it. */
+  take(extent) {
     const passages = [];
     for (const run of this.marks.matchAll(/1+/g)) {
       let start = run.index;
-      let end = start + run[0].length;
-      if (all) while (this.#splitsWord(end)) end++;
-      else end = start + (this.text.slice(start, end).match(FINISHED)?.[0].length ?? 0);
+      let end = start + (this.text.slice(start, start + run[0].length).match(extent)?.[0].length ?? 0);
       if (end === start) continue;
-      while (this.#splitsWord(start)) start--;
+      // An edit within a word stands for all of it, so that no part of an address slips by.
+      if (WORD.test(this.text[start])) while (this.#isJoined(start - 1)) start--;
+      if (WORD.test(this.text[end - 1])) while (this.#isJoined(end)) end++;
       passages.push(this.text.slice(start, end));
       this.marks = this.marks.slice(0, start) + "0".repeat(end - start) + this.marks.slice(end);
     }
@@ -44,7 +46,8 @@ export class Unlearned {
     return passages.filter((passage, index) => passage !== passages[index - 1]).join("\n").trim();
   }
 
-  #splitsWord(index) {
-    return WORD.test(this.text[index - 1] ?? "") && WORD.test(this.text[index] ?? "");
+  #isJoined(index) {
+    const character = this.text[index] ?? " ";
+    return /\S/.test(character) && !UNSPACED.test(character);
   }
 }

@@ -3,7 +3,7 @@
 export const WORD = /[\p{L}\p{N}\p{M}'’]/u;
 export const CLOSING = /^[.,;:!?…)\]}”]$/u;
 const REST_OF_WORD = new RegExp(`^${WORD.source}*`, "u");
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u;
+export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u;
 
 /** Where an offer's word starts. The server counts code points, and a textarea UTF-16 units. */
 export function startOf(offer, before) {

@@ -35,7 +35,7 @@ export class Menu {
       bar.style.setProperty("--share", offer.probability / best || 0);
       return element(
         "div",
-        { class: `fw-row fw-${offer.kind}`, id: `${this.root.id}-${index}`, role: "option", "aria-label": offer.word },
+        { class: "fw-row", "data-kind": offer.kind, id: `${this.root.id}-${index}`, role: "option", "aria-label": offer.word },
         element("bdi", { class: "fw-word" }, element("span", {}, offer.word.slice(0, typed)), offer.word.slice(typed)),
         bar,
         element("span", { class: "fw-chance" }, percent(offer.probability)),

@@ -54,7 +54,7 @@ export class Typing {
     });
     document.addEventListener("selectionchange", () => this.#asked && !this.#isCurrent() && this.close());
 
-    const redraw = () => this.#offers.length && this.#draw();
+    const redraw = () => this.#offers.length && (this.textarea.isConnected ? this.#draw() : this.close());
     addEventListener("scroll", redraw, { capture: true, passive: true });
     visualViewport.addEventListener("resize", redraw);
     visualViewport.addEventListener("scroll", redraw);
@@ -73,6 +73,7 @@ export class Typing {
     const asked = (this.#asked = { value, caret, isAnswered: false, wanted: null });
     // Until the reply the old list stays, so that it does not flicker.
     this.#isBrowsing = false;
+    this.#active = 0;
     if (this.#offers.length) this.#draw();
 
     const before = value.slice(0, caret);
@@ -104,7 +105,7 @@ export class Typing {
 
   #open(offers) {
     this.#offers = offers;
-    this.#active = 0;
+    this.#active = Math.min(this.#active, offers.length - 1);
     this.menu.fill(offers, this.#asked.caret);
     if (!this.layer.matches(":popover-open")) this.layer.showPopover();
     this.textarea.setAttribute("aria-expanded", true);
@@ -135,7 +136,7 @@ export class Typing {
     if (!this.#asked) return;
     const count = this.#offers.length;
     const action = meaning(event, {
-      active: this.#asked.isAnswered ? this.#active : 0,
+      active: this.#active,
       isBrowsing: this.#isBrowsing,
       digits: this.#digitsPick(),
       isAtEnd: this.#endsLine(true) && this.ghost.isShowing && !event.repeat,
