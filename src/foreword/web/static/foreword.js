@@ -12,7 +12,8 @@
   // Attaching at the first focus also serves textareas that are added later.
   const attached = new WeakSet();
   async function attach(element) {
-    if (!element?.matches("textarea") || !element.matches(selector) || attached.has(element)) return;
+    if (!element?.matches("textarea") || !element.matches(selector) || attached.has(element))
+      return;
     attached.add(element);
     new (await typing).Typing(element, options);
   }

@@ -26,7 +26,11 @@ export class Highlights {
 
     const frame = this.root.getBoundingClientRect();
     const marks = new DocumentFragment();
-    for (const row of inSight([...rows].map((node, index) => ({ node, index })), ({ node }) => node, frame)) {
+    for (const row of inSight(
+      [...rows].map((node, index) => ({ node, index })),
+      ({ node }) => node,
+      frame,
+    )) {
       const rangeOf = ({ start, end }) => {
         const range = new Range();
         range.setStart(row.node.firstChild, start);

@@ -14,7 +14,8 @@ export async function setUpLearning(editor) {
   async function learn(extent) {
     const text = unlearned.take(extent);
     // A short request may outlive the page.
-    if (text) await call("POST", "learn", { text }, { keepalive: text.length < 10_000 }).catch(complain);
+    if (text)
+      await call("POST", "learn", { text }, { keepalive: text.length < 10_000 }).catch(complain);
   }
 
   async function readSwitch() {
@@ -27,14 +28,21 @@ export async function setUpLearning(editor) {
   editor.addEventListener("beforeinput", () => (from = editor.selectionStart));
   editor.addEventListener("input", (event) => {
     const isTyped = toggle.checked && TYPED.test(event.inputType);
-    unlearned.update(editor.value, TYPED.test(event.inputType) ? from : Infinity, editor.selectionEnd, isTyped);
+    unlearned.update(
+      editor.value,
+      TYPED.test(event.inputType) ? from : Infinity,
+      editor.selectionEnd,
+      isTyped,
+    );
     from = Infinity;
     // Until a sentence is finished, its typos can be mended.
     if (!event.isComposing) learn(SENTENCES);
   });
   editor.addEventListener("compositionend", () => learn(SENTENCES));
   // A hidden page may be closed without notice; and another tab may have moved the switch.
-  document.addEventListener("visibilitychange", () => (document.hidden ? learn(WORDS) : readSwitch().catch(complain)));
+  document.addEventListener("visibilitychange", () =>
+    document.hidden ? learn(WORDS) : readSwitch().catch(complain),
+  );
   addEventListener("pagehide", () => learn(EVERYTHING));
 
   toggle.addEventListener("change", async () => {
@@ -42,7 +50,11 @@ export async function setUpLearning(editor) {
     unlearned.reset(editor.value);
     try {
       await call("PUT", "personal", { enabled });
-      toast(enabled ? "Each sentence you finish is now learned, on this computer only." : "Learning is off. Your words are kept, but not suggested.");
+      toast(
+        enabled
+          ? "Each sentence you finish is now learned, on this computer only."
+          : "Learning is off. Your words are kept, but not suggested.",
+      );
     } catch (error) {
       toggle.checked = !enabled;
       complain(error);

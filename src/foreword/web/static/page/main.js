@@ -52,7 +52,10 @@ editor.addEventListener("foreword-error", ({ detail: error }) => {
 });
 
 try {
-  const [{ personal }] = await Promise.all([call("GET", "health"), listModels(sessionStorage.model)]);
+  const [{ personal }] = await Promise.all([
+    call("GET", "health"),
+    listModels(sessionStorage.model),
+  ]);
   if (personal) {
     setUpTraining();
     learnTheRest = await setUpLearning(editor);

@@ -6,12 +6,17 @@ import { $, complain, counted } from "./ui.js";
 let models = [];
 
 const describe = ({ order, vocabulary, ngrams }) =>
-  `${order}-gram · ${counted(vocabulary, "word")} · ${counted(ngrams.reduce((a, b) => a + b), "n-gram")}`;
+  `${order}-gram · ${counted(vocabulary, "word")} · ${counted(
+    ngrams.reduce((a, b) => a + b),
+    "n-gram",
+  )}`;
 
 /** Read the list anew and choose `wanted`, or else the first. The switcher fires `change`. */
 export async function listModels(wanted = $("model").value) {
   ({ models } = await call("GET", "models"));
-  $("model").replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === wanted)));
+  $("model").replaceChildren(
+    ...models.map(({ name }) => new Option(name, name, false, name === wanted)),
+  );
   const trained = models.filter((model) => model.uploaded);
   $("trained").hidden = !trained.length;
   $("trained-list").replaceChildren(...trained.map(row));
@@ -20,13 +25,25 @@ export async function listModels(wanted = $("model").value) {
 
 function row(model) {
   const path = `models/${encodeURIComponent(model.name)}`;
-  const remove = element("button", { class: "quiet", type: "button", "aria-label": `Remove ${model.name}` }, "Remove");
-  remove.addEventListener("click", () => call("DELETE", path).then(() => listModels()).catch(complain));
+  const remove = element(
+    "button",
+    { class: "quiet", type: "button", "aria-label": `Remove ${model.name}` },
+    "Remove",
+  );
+  remove.addEventListener("click", () =>
+    call("DELETE", path)
+      .then(() => listModels())
+      .catch(complain),
+  );
   return element(
     "li",
     {},
     element("span", {}, element("b", {}, model.name), element("small", {}, describe(model))),
-    element("a", { class: "button", href: url(`${path}/file`), download: `${model.name}.fw` }, "Download"),
+    element(
+      "a",
+      { class: "button", href: url(`${path}/file`), download: `${model.name}.fw` },
+      "Download",
+    ),
     remove,
   );
 }

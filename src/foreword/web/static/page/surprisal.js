@@ -53,7 +53,11 @@ export function setUpSurprisal(editor) {
       let size = 0;
       const full = missing.findIndex((line, index) => (size += line.length + 20) > BATCH && index);
       const texts = missing.splice(0, full < 0 ? missing.length : full);
-      const { results } = await call("POST", "score", { texts, words: true, model: $("model").value });
+      const { results } = await call("POST", "score", {
+        texts,
+        words: true,
+        model: $("model").value,
+      });
       texts.forEach((line, index) => {
         const spans = toSpans(line, results[index].words);
         scores.set(line, spans);
@@ -78,7 +82,8 @@ export function setUpSurprisal(editor) {
     const before = editor.value.slice(0, editor.selectionEnd).split("\n");
     const index = before.length - 1;
     const spans = spansOf(editor.value.split("\n")[index], index);
-    $("reading").textContent = spans.findLast(({ start }) => start <= before[index].length)?.reading ?? "";
+    $("reading").textContent =
+      spans.findLast(({ start }) => start <= before[index].length)?.reading ?? "";
   }
 
   toggle.addEventListener("change", refresh);
@@ -91,7 +96,8 @@ export function setUpSurprisal(editor) {
   new ResizeObserver(draw).observe(editor);
   document.addEventListener("selectionchange", readAtCaret);
   editor.addEventListener("pointermove", ({ x, y }) => {
-    const mark = toggle.checked && document.elementsFromPoint(x, y).find((node) => node.matches("mark"));
+    const mark =
+      toggle.checked && document.elementsFromPoint(x, y).find((node) => node.matches("mark"));
     if (mark) $("reading").textContent = mark.dataset.reading;
   });
 }

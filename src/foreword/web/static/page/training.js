@@ -39,7 +39,11 @@ async function train(files) {
   showProgress(`Sending ${counted(files.length, "file")}`);
   watch(job);
   try {
-    const form = upload(files, { order: $("order").value, lines: $("lines").value, encoding: $("encoding").value });
+    const form = upload(files, {
+      order: $("order").value,
+      lines: $("lines").value,
+      encoding: $("encoding").value,
+    });
     const { name } = await call("POST", "models", form, { signal: job.signal });
     await listModels(name);
     $("models").close();
@@ -58,7 +62,10 @@ async function train(files) {
 export function setUpTraining() {
   $("open-models").hidden = false;
   $("open-models").addEventListener("click", () => $("models").showModal());
-  $("models").addEventListener("close", () => document.activeElement === $("open-models") || $("editor").focus());
+  $("models").addEventListener(
+    "close",
+    () => document.activeElement === $("open-models") || $("editor").focus(),
+  );
   $("retry").addEventListener("click", () => train(lastFiles));
   $("cancel").addEventListener("click", () => running.abort());
   onFiles($("files"), train);
@@ -79,7 +86,8 @@ export function onDrop(use, showsTarget = true) {
     event.preventDefault();
     $("dropping").hidden = true;
     const isFolder = (item) => item.webkitGetAsEntry()?.isDirectory;
-    if ([...event.dataTransfer.items].some(isFolder)) toast("That is a folder. Drop the files in it.");
+    if ([...event.dataTransfer.items].some(isFolder))
+      toast("That is a folder. Drop the files in it.");
     else use([...event.dataTransfer.files]);
   });
 }

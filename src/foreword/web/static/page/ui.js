@@ -1,7 +1,8 @@
 // Small things that every part of the page uses.
 
 export const $ = (id) => document.getElementById(id);
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 let timer;
 

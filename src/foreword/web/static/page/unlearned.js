@@ -21,7 +21,11 @@ export class Unlearned {
     const old = this.text;
     const shorter = Math.min(old.length, text.length);
     let tail = 0;
-    while (tail < Math.min(shorter, text.length - caret) && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    while (
+      tail < Math.min(shorter, text.length - caret) &&
+      old.at(-1 - tail) === text.at(-1 - tail)
+    )
+      tail++;
     let head = 0;
     while (head < Math.min(from, shorter - tail) && old[head] === text[head]) head++;
     const added = (isTyped ? "1" : "0").repeat(text.length - head - tail);
@@ -34,7 +38,8 @@ export class Unlearned {
     const passages = [];
     for (const run of this.marks.matchAll(/1+/g)) {
       let start = run.index;
-      let end = start + (this.text.slice(start, start + run[0].length).match(extent)?.[0].length ?? 0);
+      let end =
+        start + (this.text.slice(start, start + run[0].length).match(extent)?.[0].length ?? 0);
       if (end === start) continue;
       // An edit within a word stands for all of it, so that no part of an address slips by.
       if (WORD.test(this.text[start])) while (this.#isJoined(start - 1)) start--;
@@ -43,7 +48,10 @@ export class Unlearned {
       this.marks = this.marks.slice(0, start) + "0".repeat(end - start) + this.marks.slice(end);
     }
     // Two edits within a word both widen to that word.
-    return passages.filter((passage, index) => passage !== passages[index - 1]).join("\n").trim();
+    return passages
+      .filter((passage, index) => passage !== passages[index - 1])
+      .join("\n")
+      .trim();
   }
 
   #isJoined(index) {

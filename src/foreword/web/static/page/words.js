@@ -11,7 +11,9 @@ async function list() {
   const query = new URLSearchParams({ limit: SHOWN, search: $("filter").value.trim() });
   const { enabled, total, words } = await call("GET", `personal?${query}`);
   if (turn !== latest) return;
-  const amount = total ? `${counted(total, "word")} learned, kept on this computer.` : "Nothing is learned yet.";
+  const amount = total
+    ? `${counted(total, "word")} learned, kept on this computer.`
+    : "Nothing is learned yet.";
   const state = enabled ? "" : " Turn on “Learn my words” to add to them or import text.";
   $("words-summary").textContent = amount + state;
   $("import").disabled = !enabled;
@@ -20,12 +22,23 @@ async function list() {
 }
 
 function chip({ word, count }) {
-  const forget = element("button", { class: "quiet", type: "button", "aria-label": `Forget ${word}` }, "✕");
+  const forget = element(
+    "button",
+    { class: "quiet", type: "button", "aria-label": `Forget ${word}` },
+    "✕",
+  );
   forget.addEventListener("click", async () => {
     await change(() => call("POST", "forget", { word }));
-    if (document.activeElement === document.body) $("word-list").querySelector("button")?.focus({ preventScroll: true });
+    if (document.activeElement === document.body)
+      $("word-list").querySelector("button")?.focus({ preventScroll: true });
   });
-  return element("li", {}, element("bdi", {}, word), element("small", {}, count.toLocaleString("en")), forget);
+  return element(
+    "li",
+    {},
+    element("bdi", {}, word),
+    element("small", {}, count.toLocaleString("en")),
+    forget,
+  );
 }
 
 async function change(action) {
@@ -45,7 +58,9 @@ export function setUpWords(learnTheRest) {
   $("import").addEventListener("click", () => $("import-files").click());
   onFiles($("import-files"), (files) => {
     $("words-summary").textContent = `Importing ${counted(files.length, "file")}…`;
-    change(() => call("POST", "personal/import", upload(files, { encoding: $("import-encoding").value })));
+    change(() =>
+      call("POST", "personal/import", upload(files, { encoding: $("import-encoding").value })),
+    );
   });
   $("forget-all").addEventListener("click", () => {
     if (confirm("Forget every word learned? This cannot be undone.")) {

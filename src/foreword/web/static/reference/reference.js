@@ -19,7 +19,12 @@ function table(caption, fields) {
     const range = "maximum" in field ? ` From ${field.minimum} to ${field.maximum}.` : "";
     const usual = "default" in field ? ` Default: ${JSON.stringify(field.default)}.` : "";
     const cells = [typeOf(field), (field.description ?? "") + range + usual];
-    return element("tr", {}, element("th", { scope: "row" }, name), ...cells.map((cell) => element("td", {}, cell)));
+    return element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, name),
+      ...cells.map((cell) => element("td", {}, cell)),
+    );
   });
   return element("table", {}, element("caption", {}, caption), ...rows);
 }
@@ -27,18 +32,30 @@ function table(caption, fields) {
 /** The names of the objects that a schema is or holds. */
 function objectsIn(schema) {
   const { anyOf = [], items, properties = {} } = resolved(schema);
-  return [nameOf(schema), ...[...anyOf, items, ...Object.values(properties)].filter(Boolean).flatMap(objectsIn)];
+  return [
+    nameOf(schema),
+    ...[...anyOf, items, ...Object.values(properties)].filter(Boolean).flatMap(objectsIn),
+  ];
 }
 
 function tables(role, schema) {
   const names = schema ? [...new Set(objectsIn(schema))].filter(Boolean) : [];
   return names.map((name, index) =>
-    table(index ? name : `${role}: ${typeOf(schema)}`, Object.entries(components.schemas[name].properties)),
+    table(
+      index ? name : `${role}: ${typeOf(schema)}`,
+      Object.entries(components.schemas[name].properties),
+    ),
   );
 }
 
 function trial(method, path, example) {
-  const body = example && element("textarea", { "aria-label": "Request", rows: 2, spellcheck: false }, JSON.stringify(example));
+  const body =
+    example &&
+    element(
+      "textarea",
+      { "aria-label": "Request", rows: 2, spellcheck: false },
+      JSON.stringify(example),
+    );
   const send = element("button", { class: "primary", type: "button" }, "Send");
   const output = element("pre", { role: "status" });
   send.addEventListener("click", async () => {
@@ -61,8 +78,19 @@ function endpoint(method, path, { description, parameters = [], requestBody, res
   return element(
     "details",
     path === "/api/suggest" ? { open: "" } : {},
-    element("summary", {}, element("b", {}, method), element("code", {}, path), element("span", {}, description)),
-    parameters.length ? table("Parameters", parameters.map(({ name, schema }) => [name, schema])) : "",
+    element(
+      "summary",
+      {},
+      element("b", {}, method),
+      element("code", {}, path),
+      element("span", {}, description),
+    ),
+    parameters.length
+      ? table(
+          "Parameters",
+          parameters.map(({ name, schema }) => [name, schema]),
+        )
+      : "",
     ...tables(example ? "Request" : "Multipart form", request),
     ...tables("Reply", schemaOf(responses[200] ?? responses[201])),
     canTry ? trial(method, path, example) : "",

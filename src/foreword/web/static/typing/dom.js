@@ -14,7 +14,8 @@ const LAYOUT = `direction font-family font-feature-settings font-kerning font-si
 /** Make `mirror` break and place text exactly as `textarea` does. Returns where it belongs. */
 export function copyLayout(textarea, mirror) {
   const style = getComputedStyle(textarea);
-  for (const name of LAYOUT.split(/\s+/)) mirror.style.setProperty(name, style.getPropertyValue(name));
+  for (const name of LAYOUT.split(/\s+/))
+    mirror.style.setProperty(name, style.getPropertyValue(name));
   // clientWidth leaves out the scroll bar but is rounded, and a fraction can move a line break.
   const box = textarea.getBoundingClientRect();
   mirror.style.width = `${box.width - (textarea.offsetWidth - textarea.clientWidth)}px`;

@@ -42,7 +42,12 @@ export class Ghost {
     if (box.right > frame.right || box.left < frame.left) this.#ghost.textContent = "";
     if (box.bottom < frame.top || box.top > frame.bottom) return null;
     const isRightToLeft = this.root.style.direction === "rtl";
-    return { x: isRightToLeft ? box.right : box.left, top: box.top, bottom: box.bottom, isRightToLeft };
+    return {
+      x: isRightToLeft ? box.right : box.left,
+      top: box.top,
+      bottom: box.bottom,
+      isRightToLeft,
+    };
   }
 
   /** How far before the caret the word being typed starts, in pixels. */

@@ -35,8 +35,19 @@ export class Menu {
       bar.style.setProperty("--share", offer.probability / best || 0);
       return element(
         "div",
-        { class: "fw-row", "data-kind": offer.kind, id: `${this.root.id}-${index}`, role: "option", "aria-label": offer.word },
-        element("bdi", { class: "fw-word" }, element("span", {}, offer.word.slice(0, typed)), offer.word.slice(typed)),
+        {
+          class: "fw-row",
+          "data-kind": offer.kind,
+          id: `${this.root.id}-${index}`,
+          role: "option",
+          "aria-label": offer.word,
+        },
+        element(
+          "bdi",
+          { class: "fw-word" },
+          element("span", {}, offer.word.slice(0, typed)),
+          offer.word.slice(typed),
+        ),
         bar,
         element("span", { class: "fw-chance" }, percent(offer.probability)),
         element("span", { class: "fw-key" }),
@@ -49,7 +60,8 @@ export class Menu {
   highlight(active, modifier) {
     [...this.root.children].forEach((row, index) => {
       row.setAttribute("aria-selected", index === active);
-      row.lastChild.textContent = index === active ? "Tab" : index < 9 ? modifier + (index + 1) : "";
+      row.lastChild.textContent =
+        index === active ? "Tab" : index < 9 ? modifier + (index + 1) : "";
     });
     return this.root.children[active].id;
   }
@@ -61,7 +73,11 @@ export class Menu {
     const { offsetWidth: width, offsetHeight: height } = this.root;
     const floor = view.offsetTop + view.height;
     if (touch.matches) {
-      Object.assign(style, { left: `${view.offsetLeft}px`, top: `${floor - height}px`, width: `${view.width}px` });
+      Object.assign(style, {
+        left: `${view.offsetLeft}px`,
+        top: `${floor - height}px`,
+        width: `${view.width}px`,
+      });
       return;
     }
     style.visibility = caret ? "" : "hidden";

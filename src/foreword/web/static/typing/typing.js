@@ -30,7 +30,12 @@ export class Typing {
     this.menu = new Menu((index) => this.#accept(index));
     this.spacing = new Spacing(textarea);
     // As a popover it is above dialogs, and free of the ancestors' clipping and transforms.
-    this.layer = element("div", { class: "fw-layer", popover: "manual" }, this.ghost.root, this.menu.root);
+    this.layer = element(
+      "div",
+      { class: "fw-layer", popover: "manual" },
+      this.ghost.root,
+      this.menu.root,
+    );
     (textarea.closest("dialog") ?? document.body).append(this.layer, this.#voice);
 
     textarea.setAttribute("role", "combobox");
@@ -52,9 +57,13 @@ export class Typing {
       this.#isComposing = false;
       this.suggest();
     });
-    document.addEventListener("selectionchange", () => this.#asked && !this.#isCurrent() && this.close());
+    document.addEventListener(
+      "selectionchange",
+      () => this.#asked && !this.#isCurrent() && this.close(),
+    );
 
-    const redraw = () => this.#offers.length && (this.textarea.isConnected ? this.#draw() : this.close());
+    const redraw = () =>
+      this.#offers.length && (this.textarea.isConnected ? this.#draw() : this.close());
     addEventListener("scroll", redraw, { capture: true, passive: true });
     visualViewport.addEventListener("resize", redraw);
     visualViewport.addEventListener("scroll", redraw);
