@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import http_load, queries, startup, suggestions, training
+from benchmarks import generation, http_load, queries, startup, suggestions, training
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 
@@ -15,6 +15,7 @@ GROUPS = {
     "training": training,
     "queries": queries,
     "startup": startup,
+    "generation": generation,
     "suggestions": suggestions,
     "http": http_load,
 }

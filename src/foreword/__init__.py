@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import train
     from foreword.tasks.evaluation import Evaluation, evaluate
+    from foreword.tasks.generation import Sample, generate
     from foreword.tasks.personal import PersonalStore
     from foreword.tasks.suggester import Offer, Suggester
 
@@ -25,12 +26,14 @@ __all__ = [
     "Offer",
     "Perplexity",
     "PersonalStore",
+    "Sample",
     "State",
     "Suggester",
     "Suggestion",
     "TokenScore",
     "count",
     "evaluate",
+    "generate",
     "load",
     "train",
 ]
@@ -44,12 +47,14 @@ _HOMES = {
     "Offer": "tasks.suggester",
     "Perplexity": "models.results",
     "PersonalStore": "tasks.personal",
+    "Sample": "tasks.generation",
     "State": "models.ngram",
     "Suggester": "tasks.suggester",
     "Suggestion": "models.results",
     "TokenScore": "models.results",
     "count": "models.counting",
     "evaluate": "tasks.evaluation",
+    "generate": "tasks.generation",
     "load": "models.loading",
     "train": "models.training",
 }

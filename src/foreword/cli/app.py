@@ -9,6 +9,7 @@ from foreword.cli import output
 from foreword.cli.commands import (
     convert,
     evaluate,
+    generate,
     info,
     learned,
     perplexity,
@@ -31,6 +32,7 @@ app = typer.Typer(
 for command in (
     train.train,
     predict.predict,
+    generate.generate,
     perplexity.perplexity,
     score.score,
     evaluate.evaluate,
