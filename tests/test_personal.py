@@ -62,22 +62,22 @@ def test_new_words_are_suggested_at_once(store, tokenizer):
 
 def test_the_mixture_is_as_documented(store, tiny):
     store.learn("red fox\nred fox\nred newt")
-    # Both `red` and `<s> red` were seen 3 times, before 2 different words. There are 6 words.
-    pair, triple, word = 0.25 / (3 + 2), 0.45 / (3 + 2), 0.1 / (6 + 500)
-    rest = 1 - 3 * pair - 3 * triple - 6 * word
+    # Of 6 words, `red` and `<s> red` were seen 3 times. Counts 2 and 1 become 1.2 and 0.2.
+    pair, triple, word = 0.25 / (3 + 2), 0.55 / (3 + 2), 0.1 / (6 + 500)
+    rest = 1 - (1.2 + 0.2) * (pair + triple) - 6 * word
     expected = {
-        "fox": 2 * (pair + triple + word) + rest * tiny.probability("fox", "red"),
+        "fox": 1.2 * (pair + triple) + 2 * word + rest * tiny.probability("fox", "red"),
         "hen": rest * tiny.probability("hen", "red"),
-        "newt": pair + triple + word,
+        "newt": 0.2 * (pair + triple) + word,
     }
-    offers = {offer.word: offer.probability for offer in Suggester(tiny, store).suggest("red ")}
+    offers = {offer.word: offer.probability for offer in Suggester(tiny, store).suggest("red ", 9)}
     assert {word: offers[word] for word in expected} == pytest.approx(expected)
 
 
 def test_what_is_written_often_becomes_a_phrase(store, tiny):
     s = Suggester(tiny, store)
     assert not words(s, "kin")
-    for _ in range(4):
+    for _ in range(6):
         store.learn("kind regards from Quentin")
     assert words(s, "kin") == ["kind", "kind regards from Quentin"]
 

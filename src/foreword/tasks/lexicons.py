@@ -106,6 +106,10 @@ class WordLexicon:
     def knows(self, token: str) -> bool:
         return token in self.model.vocabulary
 
+    def follows_unknown(self, context: Array, words: int) -> bool:
+        """Whether the model lacks any of the last so many words."""
+        return UNKNOWN in context[-words:].tolist()
+
 
 class CharacterLexicon:
     """Spells words out, best first. A word's probability includes that of its ending there."""
@@ -187,6 +191,9 @@ class CharacterLexicon:
 
     def knows(self, token: str) -> bool:
         return False
+
+    def follows_unknown(self, context: Array, words: int) -> bool:
+        return UNKNOWN in context[-self.model.order :].tolist()
 
 
 def _is_in_word(token: str) -> bool:

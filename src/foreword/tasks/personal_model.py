@@ -1,8 +1,7 @@
 """The learned words as a model: a copy in memory, and contexts read from the file on demand.
 
-P(w | u v) = s3 c(u v w) / c(u v) + s2 c(v w) / c(v) + s1 c(w) / N + the rest × the base model's.
-A context seen n times before t different words gets n / (n + t) of its greatest share, as in
-Witten-Bell smoothing.
+A context seen n times gives a word seen c times after it share × (c - discount) / (n + doubt), so
+one sighting counts for little and a habit for much. The base model gets what is left.
 """
 
 import sqlite3
@@ -20,7 +19,8 @@ from foreword.tasks.matching import Matcher
 from foreword.tasks.personal_text import NO_WORD, SENTENCE_START
 from foreword.text.word_list import word_list
 
-_WORD_SHARE, _PAIR_SHARE, _TRIPLE_SHARE = 0.1, 0.25, 0.45
+_WORD_SHARE, _PAIR_SHARE, _TRIPLE_SHARE = 0.1, 0.25, 0.55
+_DISCOUNT, _DOUBT = 0.8, 2
 _WORDS_FOR_HALF_SHARE = 500
 _CONTEXTS_KEPT = 20_000
 _WIDE = 256
@@ -36,6 +36,7 @@ class Recollection(NamedTuple):
     base_share: float
     best: list[Learned]
     probabilities: list[float]  # Of the words that were asked about.
+    context_length: int  # How many of the words before have been seen followed.
 
 
 class _Successors(NamedTuple):
@@ -128,6 +129,7 @@ class PersonalModel:
             1.0 - per_count * self._total - pairs.share - triples.share,
             [Learned(self._sorted[int(at)], p, weight) for at, p, weight in best[:found].tolist()],
             answers.tolist(),
+            (pairs.share > 0) + (triples.share > 0),
         )
 
     def _respell(self, word: str) -> int:
@@ -151,8 +153,9 @@ class PersonalModel:
         if not total:
             return _NONE
         ids = np.fromstring(words, np.int64, sep=",")
-        per_count = (_TRIPLE_SHARE if first else _PAIR_SHARE) / (total + len(ids))
-        return _Successors(ids, np.fromstring(counts, sep=",") * per_count, total * per_count)
+        per_count = (_TRIPLE_SHARE if first else _PAIR_SHARE) / (total + _DOUBT)
+        probabilities = (np.fromstring(counts, sep=",") - _DISCOUNT) * per_count
+        return _Successors(ids, probabilities, (total - _DISCOUNT * len(ids)) * per_count)
 
 
 @cache

@@ -23,6 +23,8 @@ Kind = Literal["word", "completion", "correction", "phrase"]
 # A phrase goes on while each word is at least this likely.
 _SURE = 0.5
 _LONGEST_PHRASE = 4
+# After a word that only the user knows, the model counts for this much of its usual share.
+_TRUST_AFTER_UNKNOWN = 0.1
 # With fewer letters than this, typos are sought only if no word fits as typed.
 _TYPOS_FROM = 3
 
@@ -147,9 +149,13 @@ class Suggester:
         if learned and self.personal:
             previous = list(map(fold, cursor.previous))
             recalled = self.personal.recall(previous, fold(cursor.typed), count, typos, words)
-        share, best, extras = recalled or (1.0, [], [0.0] * len(base))
+        share, best, extras, known = recalled or (1.0, [], [0.0] * len(base), 0)
+        gain = 1.0
+        if known and lexicon.follows_unknown(context, known):
+            gain = 1 / (1 - share + share * _TRUST_AFTER_UNKNOWN)
+            share *= _TRUST_AFTER_UNKNOWN * gain
         choices = [
-            _Choice(-(share * probability + extra) * weight, word, token, weight)
+            _Choice(-(share * probability + gain * extra) * weight, word, token, weight)
             for (token, (probability, weight)), word, extra in zip(base, words, extras, strict=True)
         ]
         listed = set(words)
@@ -157,7 +163,7 @@ class Suggester:
             tokens = [lexicon.token(word, learned.spelling(word)[0]) for word, _, _ in new]
             probabilities = lexicon.probabilities(context, tokens)
             choices += [
-                _Choice(-(share * probability + extra) * weight, word, token, weight)
+                _Choice(-(share * probability + gain * extra) * weight, word, token, weight)
                 for (word, extra, weight), token, probability in zip(
                     new, tokens, probabilities, strict=True
                 )
