@@ -13,7 +13,7 @@ from samples import TINY
 from foreword import PersonalStore, Suggester
 from foreword.cli.app import run
 from foreword.cli.editor import Editor
-from foreword.tasks.draft import Draft
+from foreword.tasks.suggestions.draft import Draft
 
 DOWN, UP, LEFT, F2, ALT, UNDO = "\x1b[B", "\x1b[A", "\x1b[D", "\x1bOQ", "\x1b", "\x1f"
 

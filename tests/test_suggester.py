@@ -10,8 +10,8 @@ from samples import TINY, zipf_lines
 
 import foreword
 from foreword import ForewordError, Suggester
-from foreword.tasks.filters import read_block_list
-from foreword.tasks.matching import OTHER_ACCENTS, OTHER_CASE, TYPO, Matcher
+from foreword.tasks.suggestions.filters import read_block_list
+from foreword.tasks.suggestions.matching import OTHER_ACCENTS, OTHER_CASE, TYPO, Matcher
 from foreword.text.word_list import word_list
 
 TOKENIZERS = ["words", "whitespace", "characters"]

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import train
-    from foreword.tasks.evaluation import Evaluation, evaluate
     from foreword.tasks.generation import Sample, generate
-    from foreword.tasks.personal import PersonalStore
-    from foreword.tasks.suggester import Offer, Suggester
+    from foreword.tasks.suggestions.evaluation import Evaluation, evaluate
+    from foreword.tasks.suggestions.personal.store import PersonalStore
+    from foreword.tasks.suggestions.suggester import Offer, Suggester
 
 __all__ = [
     "Counted",
@@ -41,19 +41,19 @@ __all__ = [
 # Imported on first use, so that `import foreword` and `--help` do not wait for Numba.
 _HOMES = {
     "Counted": "models.counting",
-    "Evaluation": "tasks.evaluation",
+    "Evaluation": "tasks.suggestions.evaluation",
     "LanguageModel": "models.base",
     "Model": "models.ngram",
-    "Offer": "tasks.suggester",
+    "Offer": "tasks.suggestions.suggester",
     "Perplexity": "models.results",
-    "PersonalStore": "tasks.personal",
+    "PersonalStore": "tasks.suggestions.personal.store",
     "Sample": "tasks.generation",
     "State": "models.ngram",
-    "Suggester": "tasks.suggester",
+    "Suggester": "tasks.suggestions.suggester",
     "Suggestion": "models.results",
     "TokenScore": "models.results",
     "count": "models.counting",
-    "evaluate": "tasks.evaluation",
+    "evaluate": "tasks.suggestions.evaluation",
     "generate": "tasks.generation",
     "load": "models.loading",
     "train": "models.training",

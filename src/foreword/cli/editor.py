@@ -16,8 +16,8 @@ from prompt_toolkit.utils import get_cwidth
 
 from foreword.cli.output import counted
 from foreword.errors import ForewordError
-from foreword.tasks.draft import Draft
-from foreword.tasks.personal import PersonalStore
+from foreword.tasks.suggestions.draft import Draft
+from foreword.tasks.suggestions.personal.store import PersonalStore
 
 _BAR = 10
 _KEYS = "Tab take  ↑↓ choose  Alt+number pick  Ctrl-D quit"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from foreword.models.base import LanguageModel
-from foreword.tasks.writing import in_case, is_unspaced, space_between
+from foreword.tasks.suggestions.writing import in_case, is_unspaced, space_between
 from foreword.text.events import FIRST_WORD
 from foreword.text.tokenizer import SPACE_SIGN
 

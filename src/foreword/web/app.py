@@ -10,8 +10,8 @@ from starlette.types import ASGIApp
 
 from foreword.errors import ForewordError
 from foreword.models.ngram import Model
-from foreword.tasks.personal import PersonalStore
-from foreword.tasks.suggester import Suggester
+from foreword.tasks.suggestions.personal.store import PersonalStore
+from foreword.tasks.suggestions.suggester import Suggester
 from foreword.web.access import Access
 from foreword.web.failures import failure
 from foreword.web.guard import Guard

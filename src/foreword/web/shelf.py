@@ -8,7 +8,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from foreword.models.ngram import Model
-from foreword.tasks.suggester import Suggester
+from foreword.tasks.suggestions.suggester import Suggester
 from foreword.web.schemas import ModelInfo
 from foreword.web.warming import warm_queries
 

@@ -4,7 +4,7 @@ import logging
 
 from foreword.errors import log
 from foreword.models.training import train
-from foreword.tasks.suggester import Suggester
+from foreword.tasks.suggestions.suggester import Suggester
 
 _SAMPLE = "The red fox runs. The hen sits."
 

@@ -31,7 +31,7 @@ def evaluate(
     Example:
       foreword evaluate -m model.fw test.txt
     """
-    from foreword.tasks import evaluation
+    from foreword.tasks.suggestions import evaluation
 
     model = open_model(model_path, tokenizer, lines)
     result = evaluation.evaluate(model, texts, encoding=encoding or options.UTF8, errors=errors)

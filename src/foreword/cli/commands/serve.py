@@ -60,7 +60,7 @@ def serve(
       foreword serve --open
       foreword serve -m mail.fw -m novels.fw --port 9000
     """
-    from foreword.tasks.filters import read_block_list
+    from foreword.tasks.suggestions.filters import read_block_list
     from foreword.web import server
     from foreword.web.access import Access
     from foreword.web.app import Site

@@ -41,10 +41,10 @@ def type_lines(
     from prompt_toolkit.output import create_output
 
     from foreword.cli.editor import Editor
-    from foreword.tasks.draft import Draft
-    from foreword.tasks.filters import read_block_list
-    from foreword.tasks.personal import PersonalStore
-    from foreword.tasks.suggester import Suggester
+    from foreword.tasks.suggestions.draft import Draft
+    from foreword.tasks.suggestions.filters import read_block_list
+    from foreword.tasks.suggestions.personal.store import PersonalStore
+    from foreword.tasks.suggestions.suggester import Suggester
 
     blocked = read_block_list(block or [])
     with PersonalStore() as store:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
 
-from foreword.tasks.personal import PersonalStore
+from foreword.tasks.suggestions.personal.store import PersonalStore
 from foreword.web import schemas
 from foreword.web.uploads import Uploads
 

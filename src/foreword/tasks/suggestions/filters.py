@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from foreword.errors import ForewordError
-from foreword.tasks.cursor import LONGEST_WORD
-from foreword.tasks.writing import fold
+from foreword.tasks.suggestions.cursor import LONGEST_WORD
+from foreword.tasks.suggestions.writing import fold
 from foreword.text.offensive import offensive_words
 from foreword.text.reading import TextFile
 from foreword.text.sources import PathLike, as_path

@@ -12,9 +12,8 @@ from typing import Self
 import numpy as np
 
 from foreword.errors import ForewordError
-from foreword.tasks import personal_file
-from foreword.tasks.personal_model import PersonalModel, Recollection
-from foreword.tasks.personal_text import (
+from foreword.tasks.suggestions.personal import file
+from foreword.tasks.suggestions.personal.lessons import (
     EXPORT_HEADER,
     NO_WORD,
     SENTENCE_START,
@@ -23,6 +22,7 @@ from foreword.tasks.personal_text import (
     read_lesson,
     read_lessons,
 )
+from foreword.tasks.suggestions.personal.model import PersonalModel, Recollection
 from foreword.text.sources import Block, PathLike, as_path, encode, read_blocks
 from foreword.text.tokenizer import LineMode, Tokenizer
 
@@ -57,9 +57,7 @@ class PersonalStore:
     """Safe to share among threads, and among processes that open the same file."""
 
     def __init__(self, path: PathLike | None = None) -> None:
-        self.path: Path = (
-            personal_file.default_path() if path is None else as_path(path)
-        ).absolute()
+        self.path: Path = (file.default_path() if path is None else as_path(path)).absolute()
         self._lock = threading.Lock()
         self._reader: tuple[sqlite3.Connection, PersonalModel] | None = None
 
@@ -165,7 +163,7 @@ class PersonalStore:
             try:
                 self._reader[1].catch_up(*revisions)
             except sqlite3.Error as error:
-                raise personal_file.unusable(self.path, error) from error
+                raise file.unusable(self.path, error) from error
             return self._reader[1]
 
     def recall(
@@ -176,18 +174,18 @@ class PersonalStore:
             try:
                 return self._reader and self._reader[1].recall(previous, typed, count, typos, asked)
             except sqlite3.Error as error:
-                raise personal_file.unusable(self.path, error) from error
+                raise file.unusable(self.path, error) from error
 
     def _state(self) -> Sequence[int]:
         """The row of the `state` table, as it is now: another process may have changed it."""
         try:
             if not self._reader:
-                if not (database := personal_file.connect(self.path)):
+                if not (database := file.connect(self.path)):
                     return 0, 0, 0
                 self._reader = database, PersonalModel(database)
             return tuple(self._reader[0].execute("SELECT * FROM state").fetchone())
         except sqlite3.Error as error:
-            raise personal_file.unusable(self.path, error) from error
+            raise file.unusable(self.path, error) from error
 
     def _require_enabled(self) -> None:
         if not self.enabled:
@@ -197,7 +195,7 @@ class PersonalStore:
         with self._connection() as database:
             if not database:
                 raise _off()
-            with personal_file.transaction(database):
+            with file.transaction(database):
                 enabled, revision = database.execute(
                     "SELECT enabled, revision + 1 FROM state"
                 ).fetchone()
@@ -216,26 +214,26 @@ class PersonalStore:
             if not database:
                 yield None
                 return
-            with personal_file.transaction(database):
+            with file.transaction(database):
                 yield database
                 database.execute(
                     "UPDATE state SET revision = revision + 1, last_forgetting = revision + 1"
                 )
-            personal_file.scrub(database)
+            file.scrub(database)
 
     @contextmanager
     def _connection(self, *, create: bool = False) -> Iterator[sqlite3.Connection | None]:
         """A connection of the caller's own, so that slow work never holds up a keystroke."""
         try:
             if create:
-                personal_file.create(self.path)
-            if database := personal_file.connect(self.path):
+                file.create(self.path)
+            if database := file.connect(self.path):
                 with closing(database):
                     yield database
             else:
                 yield None
         except (sqlite3.Error, OSError) as error:
-            raise personal_file.unusable(self.path, error) from error
+            raise file.unusable(self.path, error) from error
 
 
 def _write(database: sqlite3.Connection, lesson: Lesson, revision: int) -> None:

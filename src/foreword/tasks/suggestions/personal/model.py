@@ -15,8 +15,8 @@ import numpy as np
 from foreword.runtime.arrays import Array
 from foreword.runtime.intrinsics import unsigned
 from foreword.runtime.jit import bind, kernel, subroutine
-from foreword.tasks.matching import Matcher
-from foreword.tasks.personal_text import NO_WORD, SENTENCE_START
+from foreword.tasks.suggestions.matching import Matcher
+from foreword.tasks.suggestions.personal.lessons import NO_WORD, SENTENCE_START
 from foreword.text.word_list import word_list
 
 _WORD_SHARE, _PAIR_SHARE, _TRIPLE_SHARE = 0.1, 0.25, 0.55

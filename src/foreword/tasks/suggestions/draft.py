@@ -1,8 +1,8 @@
 """`Draft`: the state of someone typing lines with suggestions, apart from any screen."""
 
-from foreword.tasks.cursor import TAIL
-from foreword.tasks.suggester import Offer, Suggester
-from foreword.tasks.writing import needs_space, space_between
+from foreword.tasks.suggestions.cursor import TAIL
+from foreword.tasks.suggestions.suggester import Offer, Suggester
+from foreword.tasks.suggestions.writing import needs_space, space_between
 
 
 class Draft:

@@ -8,8 +8,8 @@ import numpy as np
 
 from foreword.errors import ForewordError
 from foreword.runtime.arrays import Array
-from foreword.tasks.cursor import LONGEST_WORD
-from foreword.tasks.filters import is_private
+from foreword.tasks.suggestions.cursor import LONGEST_WORD
+from foreword.tasks.suggestions.filters import is_private
 from foreword.text.corpus import read_corpus
 from foreword.text.events import FIRST_WORD, START
 from foreword.text.sources import Block

@@ -9,9 +9,9 @@ import numpy as np
 
 from foreword.models.base import LanguageModel
 from foreword.runtime.arrays import Array
-from foreword.tasks.cursor import LONGEST_WORD, last_tokens
-from foreword.tasks.matching import TYPO, Matcher
-from foreword.tasks.writing import is_unspaced
+from foreword.tasks.suggestions.cursor import LONGEST_WORD, last_tokens
+from foreword.tasks.suggestions.matching import TYPO, Matcher
+from foreword.tasks.suggestions.writing import is_unspaced
 from foreword.text.events import FIRST_WORD, UNKNOWN
 from foreword.text.splitting import WHITESPACE, WORDS
 

@@ -9,14 +9,14 @@ import numpy as np
 from foreword.errors import ForewordError
 from foreword.models.base import LanguageModel
 from foreword.runtime.arrays import Array
-from foreword.tasks.cursor import LONGEST_WORD, Cursor, ends_sentence, read_cursor
-from foreword.tasks.filters import PRIVATE_START, word_filter
-from foreword.tasks.lexicons import lexicon_of
-from foreword.tasks.matching import OTHER_CASE, TYPO, can_be_mistyped
-from foreword.tasks.personal import PersonalStore
-from foreword.tasks.personal_model import PersonalModel, compile_ranking
-from foreword.tasks.personal_text import read_lesson
-from foreword.tasks.writing import fold, in_case, needs_space, space_between
+from foreword.tasks.suggestions.cursor import LONGEST_WORD, Cursor, ends_sentence, read_cursor
+from foreword.tasks.suggestions.filters import PRIVATE_START, word_filter
+from foreword.tasks.suggestions.lexicons import lexicon_of
+from foreword.tasks.suggestions.matching import OTHER_CASE, TYPO, can_be_mistyped
+from foreword.tasks.suggestions.personal.lessons import read_lesson
+from foreword.tasks.suggestions.personal.model import PersonalModel, compile_ranking
+from foreword.tasks.suggestions.personal.store import PersonalStore
+from foreword.tasks.suggestions.writing import fold, in_case, needs_space, space_between
 
 Kind = Literal["word", "completion", "correction", "phrase"]
 
