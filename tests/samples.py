@@ -44,3 +44,11 @@ def random_arpa(seed, order, words=6, size=40):
             backoff = rng.choice(["", "\t0", "\t-0.5", "\t-1.25", "\t0.25"]) * (length < order)
             lines.append(f"{-rng.randint(8, 24) / 4}\t{' '.join(ngram)}{backoff}")
     return "\n".join([*lines, "", "\\end\\", ""])
+
+
+def listed(counted):
+    """Each n-gram's count, by way of a count file."""
+    file = io.BytesIO()
+    counted.write(file)
+    entries = (line.split("\t") for line in file.getvalue().decode().split("\n")[:-1])
+    return {tuple(ngram.split(" ")): int(count) for ngram, count in entries}

@@ -8,6 +8,7 @@ import typer
 from foreword.cli import output
 from foreword.cli.commands import (
     convert,
+    count,
     evaluate,
     generate,
     info,
@@ -36,6 +37,7 @@ for command in (
     perplexity.perplexity,
     score.score,
     evaluate.evaluate,
+    count.count,
     convert.convert,
     info.info,
     serve.serve,

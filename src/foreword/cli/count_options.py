@@ -1,12 +1,15 @@
 """The options that say what is counted, shared by `train` and `count`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from typer import Option
 
+from foreword.cli.options import Texts
+
 _PADDINGS = "Start markers before a sentence. single: one. full: order - 1, as in textbooks."
 
+TextsOrNone = Annotated[list[Path] | None, get_args(Texts)[1]]
 MinCount = Annotated[
     int, Option("--min-count", metavar="N", min=1, help="Words seen less often become <unk>.")
 ]

@@ -7,10 +7,12 @@ order, a position opens a new node at each order beyond the words it shares with
 import itertools
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from foreword.counts.counts import Counts
 from foreword.counts.sorting import sort_by
 from foreword.counts.trie import MAX_ORDER, make_trie
+from foreword.errors import ForewordError
 from foreword.runtime.arrays import Array, aligned, frozen, index_type, running_total
 from foreword.runtime.intrinsics import (
     VECTOR_BYTES,
@@ -34,9 +36,19 @@ _AHEAD = 32
 _BLOCK = 256
 _LANES = VECTOR_BYTES // 4
 _DEPTHS = MAX_ORDER + 1
+_LARGEST_TOTAL = 1e18
+
+
+def count_type(total: float) -> DTypeLike:
+    """The type for counts that add up to `total`."""
+    if total >= _LARGEST_TOTAL:
+        raise ForewordError(f"The counts add up to over {_LARGEST_TOTAL:.0e}; scale them down.")
+    return index_type(int(total))
 
 
 def count_ngrams(corpus: Corpus, order: int) -> Counts:
+    weights = corpus.weights
+    dtype = count_type(len(corpus.ids) if weights is None else weights.sum(dtype=float))
     with stage("Counting", order + 2) as advance:
         positions, word_start = _sort_positions(corpus, order, advance)
         # A piece holds every position of its first words, so no node spans two pieces.
@@ -66,14 +78,15 @@ def count_ngrams(corpus: Corpus, order: int) -> Counts:
         cursors = order_start[:-1] + np.cumsum(new_nodes, axis=0) - new_nodes
         size = int(order_start[-1])
         word = aligned(size, np.uint32)
-        count = np.empty(size, index_type(len(positions)))
+        count = np.empty(size, dtype)
         first_child = np.empty(order_start[-2] + 1, index_type(size))
         first_child[-1] = size
 
         def write(piece: int) -> None:
             starts = word_start[cuts[piece] : cuts[piece + 1] + 1]
             sorted_ngrams = (corpus.ids, positions, shared, length)
-            _write_nodes(sorted_ngrams, starts, cursors[piece].copy(), word, first_child, count)
+            nodes = (word, first_child, count)
+            _write_nodes(sorted_ngrams, weights, starts, cursors[piece].copy(), nodes)
 
         list(in_parallel(write, range(len(spans))))
         advance(1)
@@ -148,14 +161,14 @@ def _compare_neighbours(
 @kernel
 def _write_nodes(
     sorted_ngrams: tuple[Array, Array, Array, Array],
+    weights: Array | None,
     word_start: Array,
     cursors: Array,
-    word: Array,
-    first_child: Array,
-    count: Array,
+    nodes: tuple[Array, Array, Array],
 ) -> None:
     """Write the nodes under a run of first words. cursors[k] is the next node of order k + 1."""
     ids, positions, shared, length = sorted_ngrams
+    word, first_child, count = nodes
     top, fetched = len(cursors) - 1, signed(word_start[0])
     for run in range(len(word_start) - 1):
         unigram = cursors[0] + run
@@ -167,14 +180,15 @@ def _write_nodes(
             if index == fetched:
                 fetched += _BLOCK
                 _fetch_ngrams(ids, positions[index:fetched], top + 1)
-            occurrences += length[at] > 0
+            weight = 1 if weights is None else weights[positions[at]]
+            occurrences += weight * (length[at] > 0)
             for depth in range(1, signed(length[at])):
                 node = cursors[unsigned(depth)]
                 if depth < shared[at]:
-                    count[unsigned(node - 1)] += 1
+                    count[unsigned(node - 1)] += weight
                     continue
                 word[unsigned(node)] = ids[unsigned(positions[at] + depth)]
-                count[unsigned(node)] = 1
+                count[unsigned(node)] = weight
                 if depth < top:
                     first_child[unsigned(node)] = cursors[unsigned(depth + 1)]
                 cursors[unsigned(depth)] = node + 1

@@ -35,6 +35,10 @@ class Lines(NamedTuple):
     log_probability: Array
     log_backoff: Array
 
+    @property
+    def size(self) -> int:
+        return len(self.log_probability)
+
 
 def parse_lines(text: bytes, order: int) -> Lines:
     """Parse whole lines, passing over blank ones."""

@@ -155,7 +155,7 @@ class _Reader:
         self._expect(f"\\{order}-grams:")
         found = 0
         for part in (in_parallel if threaded else map)(parse_piece, self._body()):
-            found += len(part.log_probability)
+            found += part.size
             yield part
         if found > size:  # Nothing is lost, and files written by hand often miscount.
             log.warning("%s lists %d %d-grams; its header says %d.", self._file, found, order, size)

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -11,18 +12,21 @@ from foreword.runtime.arrays import Array, frozen, running_total
 from foreword.runtime.intrinsics import signed
 from foreword.runtime.jit import kernel
 from foreword.runtime.threads import in_parallel
-from foreword.text.events import END, FIRST_WORD, MARKERS, START
+from foreword.text.events import END, FIRST_WORD, LINE_BREAK, MARKERS, START, TEXT_BREAK
 from foreword.text.framing import Framer, rules_for
 from foreword.text.layout import notice_layout
-from foreword.text.sources import Block
+from foreword.text.selection import Selection
+from foreword.text.sources import Block, Passage, passages
 from foreword.text.splitting import SPLITTERS, WHITESPACE, event_arrays, split
 from foreword.text.tokenizer import SPACE_SIGN, Tokenizer, compose
 from foreword.text.vocabulary import Vocabulary, build_vocabulary
+from foreword.text.weights import split_weights
 from foreword.text.word_list import select, word_list
 from foreword.text.word_table import GrowingTable
 
 # A capital that opens a sentence says little about how a word is usually spelt.
-_VOTES_WITHIN_SENTENCE = 1024
+_VOTES_WITHIN_SENTENCE = 1024.0
+_EVERY_WORD = Selection()
 _PADDING = 128
 
 
@@ -31,6 +35,7 @@ class Corpus:
     padded_ids: Array  # `ids`, then room for a kernel to read ahead.
     vocabulary: Vocabulary
     tokenizer: Tokenizer
+    weights: Array | None = None  # How many times each of `ids` counts, if not once.
 
     @staticmethod
     def of(ids: Array, vocabulary: Vocabulary, tokenizer: Tokenizer) -> "Corpus":
@@ -66,40 +71,90 @@ class _Reader:
         return starts[:count]
 
 
-def read_corpus(blocks: Iterable[Block], tokenizer: Tokenizer) -> Corpus:
-    readers: dict[int, _Reader] = {}
+class _Readers:
+    """A reader for each thread."""
 
-    def read(block: Block) -> tuple[_Reader, Array]:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self.of_thread: dict[int, _Reader] = {}
+
+    def read(self, block: Block) -> tuple[_Reader, Array]:
         thread = threading.get_ident()
-        reader = readers[thread] = readers.get(thread) or _Reader(tokenizer)
+        reader = self.of_thread[thread] = self.of_thread.get(thread) or _Reader(self._tokenizer)
         return reader, reader.read(block)
 
+
+class _Part(NamedTuple):
+    reader: _Reader
+    ids: Array
+    weights: Array | None = None
+
+
+def read_corpus(
+    blocks: Iterable[Block], tokenizer: Tokenizer, selection: Selection = _EVERY_WORD
+) -> Corpus:
+    readers = _Readers(tokenizer)
     framer = Framer(rules_for(tokenizer, FIRST_WORD, keeps_blanks=False))
     parts = [
-        (reader, framer.add(events).copy())
-        for reader, events in in_parallel(read, _with_layout_notice(blocks, tokenizer))
+        _Part(reader, framer.add(events).copy())
+        for reader, events in in_parallel(readers.read, _with_layout_notice(blocks, tokenizer))
     ]
-    if not any(len(ids) for _, ids in parts):
-        raise ForewordError("There are no tokens to train on; give some text that has words.")
     if len(framer.finish()):
-        parts.append((parts[0][0], np.array([END], np.uint32)))
+        parts.append(_Part(parts[0].reader, np.array([END], np.uint32)))
+    return _join(parts, list(readers.of_thread.values()), tokenizer, selection)
 
-    # Lay the threads' words end to end, and renumber them all at once.
-    tables = [reader.table for reader in readers.values()]
-    first_id = dict(zip(readers.values(), running_total([t.size for t in tables]), strict=False))
+
+def read_weighted_corpus(
+    blocks: Iterable[Block], tokenizer: Tokenizer, selection: Selection = _EVERY_WORD
+) -> Corpus:
+    """As `read_corpus`, where each line starts with its weight and ends a sentence."""
+    readers = _Readers(tokenizer)
+
+    def read(passage: Passage) -> _Part:
+        text, weights = split_weights(passage)
+        reader, events = readers.read(Block(text, passage.is_split, None))
+        events[events == LINE_BREAK] = TEXT_BREAK  # So that framing says where each line ends.
+        ends = np.empty(len(weights), np.int64)
+        ids = Framer(rules_for(tokenizer, FIRST_WORD, keeps_blanks=False)).add(events, ends)
+        return _Part(reader, ids.copy(), np.repeat(weights, np.diff(ends, prepend=0)))
+
+    parts = list(in_parallel(read, passages(blocks)))
+    corpus = _join(parts, list(readers.of_thread.values()), tokenizer, selection)
+    weights = np.concatenate([cast(Array, part.weights) for part in parts])
+    return replace(corpus, weights=frozen(weights))
+
+
+def _join(
+    parts: list[_Part], readers: list[_Reader], tokenizer: Tokenizer, selection: Selection
+) -> Corpus:
+    """Lay the threads' words end to end, and renumber them all at once."""
+    if not any(len(part.ids) for part in parts):
+        raise ForewordError("There are no tokens to train on; give some text that has words.")
+    tables = [reader.table for reader in readers]
+    first_id = dict(zip(readers, running_total([t.size for t in tables]), strict=False))
+
+    def tally(within_sentence: float) -> Array:
+        totals = np.zeros(sum(table.size for table in tables))
+        for reader, ids, weights in parts:
+            _tally(ids, weights, within_sentence, totals[first_id[reader] :])
+        return totals
+
     written = b"".join(table.words() for table in tables)
-    votes = np.zeros(sum(table.size for table in tables), np.int64)
-    if tokenizer.name != "whitespace":
-        for reader, ids in parts:
-            _vote(ids, votes[first_id[reader] :])
-    vocabulary, final_ids = _merge_words(written, votes, tokenizer)
+    if tokenizer.name == "whitespace":
+        vocabulary, final_ids = build_vocabulary(written)
+    else:
+        vocabulary, final_ids = merge_words(written, tally(_VOTES_WITHIN_SENTENCE), tokenizer)
+    if not selection.keeps_all:
+        frequency = np.bincount(final_ids, tally(1.0), len(vocabulary))
+        vocabulary, new_ids = selection.apply(vocabulary, frequency)
+        final_ids = new_ids[final_ids]
 
-    offsets = running_total([len(ids) for _, ids in parts])
+    offsets = running_total([len(part.ids) for part in parts])
     corpus = np.empty(offsets[-1] + _PADDING, np.uint32)
     corpus[-_PADDING:] = END
 
     def renumber(index: int) -> None:
-        reader, ids = parts[index]
+        reader, ids, _ = parts[index]
         _renumber(ids, final_ids[first_id[reader] :], corpus[offsets[index] :])
 
     list(in_parallel(renumber, range(len(parts))))
@@ -114,13 +169,11 @@ def _with_layout_notice(blocks: Iterable[Block], tokenizer: Tokenizer) -> Iterat
         yield block
 
 
-def _merge_words(written: bytes, votes: Array, tokenizer: Tokenizer) -> tuple[Vocabulary, Array]:
-    """The vocabulary of the words as written, and the id of each."""
-    if tokenizer.name == "whitespace":
-        return build_vocabulary(written)
+def merge_words(written: bytes, votes: Array, tokenizer: Tokenizer) -> tuple[Vocabulary, Array]:
+    """The vocabulary of the words as written, and the id of each. One with no votes gets 0."""
     used = np.flatnonzero(votes)
     written, ids = select(word_list(written), used).text, np.zeros(len(votes), np.uint32)
-    if tokenizer.name == "characters":
+    if tokenizer.name != "words":
         vocabulary, ids[used] = build_vocabulary(written)
         return vocabulary, ids
     forms, form_ids = build_vocabulary(compose(written.decode()).encode())
@@ -143,11 +196,13 @@ def _usual_spellings(forms: Vocabulary, votes: Array, word_ids: Array) -> bytes:
 
 
 @kernel
-def _vote(ids: Array, votes: Array) -> None:
+def _tally(ids: Array, weights: Array | None, within_sentence: float, totals: Array) -> None:
+    """Add up each word's occurrences. All but a sentence's first word count `within_sentence`."""
     previous = END
-    for word in ids:
-        votes[word] += 1 if previous == START else _VOTES_WITHIN_SENTENCE
-        previous = signed(word)
+    for index in range(len(ids)):
+        weight = 1 if weights is None else weights[index]
+        totals[ids[index]] += weight * (1.0 if previous == START else within_sentence)
+        previous = signed(ids[index])
 
 
 @kernel

@@ -3,12 +3,12 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from foreword.errors import ForewordError
-from foreword.text.reading import BLOCK_BYTES, STANDARD_INPUT, TextFile, whole_lines
+from foreword.text.reading import BLOCK_BYTES, STANDARD_INPUT, TextFile, count_lines, whole_lines
 from foreword.text.tokenizer import WHITE_SPACE, Tokenizer
 
 PathLike = str | os.PathLike[str]
@@ -25,6 +25,18 @@ class Block(NamedTuple):
     text: bytes
     is_split: bool  # Whether the caller gave tokens, here joined by spaces.
     opens: str | None  # The name of the file that this block is the start of.
+
+
+class Passage(NamedTuple):
+    """Whole lines, and where they come from."""
+
+    text: bytes
+    is_split: bool
+    name: str
+    line: int  # The first one's number.
+
+    def place(self, index: int) -> str:
+        return f"{self.name}, line {self.line + index}"
 
 
 def text_files(
@@ -84,7 +96,11 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def read_blocks(
-    source: Source, tokenizer: Tokenizer, encoding: str | Sequence[str], errors: str
+    source: Source,
+    tokenizer: Tokenizer,
+    encoding: str | Sequence[str],
+    errors: str,
+    choose: Callable[[list[TextFile]], list[TextFile]] = list,
 ) -> Iterator[Block]:
     """Any source as one long text. A blank line parts one file from the next."""
     if isinstance(source, str | os.PathLike):
@@ -92,7 +108,7 @@ def read_blocks(
     items = iterate(source)
     first = list(itertools.islice(items, _BATCH))
     if first and all(isinstance(item, os.PathLike) for item in first):
-        for file in text_files([*first, *items], encoding, errors):
+        for file in choose(text_files([*first, *items], encoding, errors)):
             yield from _file_blocks(file)
             yield Block(b"\n", False, None)
         return
@@ -105,6 +121,18 @@ def read_blocks(
         lines, is_split = as_lines(batch, tokenizer)
         text = "\n".join([line.removesuffix("\n") for line in lines]) + "\n"
         yield Block(encode(text.replace("\n" + _BOM, "\n")), is_split, None)
+
+
+def passages(blocks: Iterable[Block]) -> Iterator[Passage]:
+    """Blocks as whole lines, numbered from 1 in each file."""
+    name, line, held, was_opening = "The input", 1, b"", False
+    for text, is_split, opens in blocks:
+        if opens and not was_opening:
+            name, line = opens, 1
+        held, was_opening = held + text, bool(opens)
+        if held.endswith(b"\n"):
+            yield Passage(held, is_split, name, line)
+            line, held = line + count_lines(held), b""
 
 
 def _file_blocks(file: TextFile) -> Iterator[Block]:
