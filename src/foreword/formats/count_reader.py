@@ -68,7 +68,9 @@ def read_counts(
     votes = np.ones(sum(sizes))
     for table, (ngrams, counts) in by_order[min(by_order)]:
         np.add.at(votes, first_id[table] + ngrams[:, -1], counts.astype(float))
-    vocabulary, ids = _number_words(written, votes, tokenizer)
+    is_usable = _are_tokens(written, tokenizer)
+    vocabulary, ids = merge_words(written, votes * is_usable, tokenizer)
+    ids[~is_usable] = _UNUSABLE
 
     def renumber(part: _Part) -> tuple[Listed, int]:
         kept, unusable = _renumber(*part.listed, ids[first_id[part.table] :])
@@ -133,22 +135,22 @@ def _with_our_markers(written: bytes) -> bytes:
     return written[1:]
 
 
-def _number_words(written: bytes, votes: Array, tokenizer: Tokenizer) -> tuple[Vocabulary, Array]:
-    """As `merge_words`, but a word that the tokenizer would not give back whole is _UNUSABLE."""
+def _are_tokens(written: bytes, tokenizer: Tokenizer) -> Array:
+    """Whether the tokenizer would give each word back whole."""
     offsets = word_list(written).offsets
+    sizes = np.diff(offsets) - 1
+    if tokenizer.name == "whitespace":
+        return np.asarray(sizes > 0)
     starts, lengths = event_arrays(written)
     events = split(SPLITTERS[tokenizer.name], written, starts, lengths)
-    is_token = lengths[:events] > 0
-    starts, lengths = starts[:events][is_token], lengths[:events][is_token]
-    word = np.searchsorted(offsets, starts, "right") - 1
-    is_usable = np.zeros(len(votes), np.bool_)
-    is_usable[word[lengths == np.diff(offsets)[word] - 1]] = True
+    found = np.flatnonzero(lengths[:events])
+    word = np.searchsorted(offsets, starts[found], "right") - 1
+    is_token = np.zeros(len(sizes), np.bool_)
+    is_token[word[lengths[found] == sizes[word]]] = True
     if tokenizer.name == "words":  # Its splitter turns sentence markers into breaks.
         markers = [marker.start() for marker in _MARKER.finditer(written)]
-        is_usable[np.searchsorted(offsets, markers)] = True
-    vocabulary, ids = merge_words(written, votes * is_usable, tokenizer)
-    ids[~is_usable] = _UNUSABLE
-    return vocabulary, ids
+        is_token[np.searchsorted(offsets, markers)] = True
+    return is_token
 
 
 @kernel

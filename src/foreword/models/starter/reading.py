@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from foreword.counts.editing import ngrams_of
+from foreword.models.counting import count
 from foreword.models.starter import english
 from foreword.models.starter.counts import WebCounts
 from foreword.models.starter.offence import without_offence
 from foreword.runtime.arrays import Array
+from foreword.text.events import FIRST_WORD
 
 # Every count in the file of pairs is a multiple of this, which puts it on the words' scale.
 _PAIR_SCALE = 64
@@ -20,20 +23,22 @@ _WEB_WEIGHT, _CONVERSATIONAL_WEIGHT = 0.1, 3
 
 
 def read_counts(word_file: Path, pair_file: Path) -> WebCounts:
-    count = dict(np.loadtxt(word_file, "O,f8", encoding="utf-8-sig").tolist())
-    twins = _twins(count)
-    count |= {word: count[like] for word, like in twins.items()}
-    words = sorted(count)
-    index = {word: place for place, word in enumerate(words)}
-    first, second, pair_count = np.loadtxt(
-        pair_file,
-        "i8,i8,f8",
-        converters={0: index.__getitem__, 1: index.__getitem__},
-        unpack=True,
-        encoding="utf-8-sig",
+    counted = count([word_file, pair_file], 2, "whitespace", from_counts=True)
+    trie, listed = counted.counts.trie, list(counted.vocabulary)[FIRST_WORD:]
+    word_count = dict(zip(listed, counted.counts.of_order(1)[FIRST_WORD:].tolist(), strict=True))
+    twins = _twins(word_count)
+    word_count |= {word: word_count[like] for word, like in twins.items()}
+    words = np.array(sorted(word_count))
+    first, second = np.searchsorted(words, listed)[
+        ngrams_of(trie, 2, *trie.nodes(2)).T - FIRST_WORD
+    ]
+    counts = WebCounts(
+        words,
+        np.array(list(map(word_count.get, words.tolist())), float),
+        first,
+        second,
+        counted.counts.of_order(2) / _PAIR_SCALE,
     )
-    word_count = np.array(list(map(count.get, words)))
-    counts = WebCounts(np.array(words), word_count, first, second, pair_count / _PAIR_SCALE)
     counts = _reweighted(without_offence(counts))
     counts = _with_contractions(_with_twins(counts, twins))
     weight = np.where(counts.is_among(english.CONVERSATIONAL), _CONVERSATIONAL_WEIGHT, 1)
@@ -82,13 +87,13 @@ def _with_contractions(counts: WebCounts) -> WebCounts:
         if not (usage := english.contraction(str(counts.words[word]))):
             continue
         following = after(usage.first)
-        if count := usage.share * following[counts.find([usage.second])[0]]:
-            word_count[word] = count
-            preceded = before(usage.first).sum() * count / following.sum()
+        if seen := usage.share * following[counts.find([usage.second])[0]]:
+            word_count[word] = seen
+            preceded = before(usage.first).sum() * seen / following.sum()
             pairs += counts.pairs_of(
                 int(word),
                 preceded * _overlap(*map(before, usage.follows_like)),
-                count * _overlap(*map(after, usage.precedes_like)),
+                seen * _overlap(*map(after, usage.precedes_like)),
             )
     return replace(counts.plus_pairs(pairs), word_count=word_count)
 
