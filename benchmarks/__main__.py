@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import generation, http_load, queries, startup, suggestions, training
+from benchmarks import counts, generation, http_load, queries, startup, suggestions, training
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 
 # A feature adds its rows by adding a module with `rows(setting)`.
 GROUPS = {
     "training": training,
+    "counts": counts,
     "queries": queries,
     "startup": startup,
     "generation": generation,
