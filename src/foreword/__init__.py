@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from foreword.models.loading import load
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
-    from foreword.models.training import train
+    from foreword.models.training import smooth, train
     from foreword.tasks.generation import Sample, generate
     from foreword.tasks.suggestions.evaluation import Evaluation, evaluate
     from foreword.tasks.suggestions.personal.store import PersonalStore
@@ -35,6 +35,7 @@ __all__ = [
     "evaluate",
     "generate",
     "load",
+    "smooth",
     "train",
 ]
 
@@ -56,6 +57,7 @@ _HOMES = {
     "evaluate": "tasks.suggestions.evaluation",
     "generate": "tasks.generation",
     "load": "models.loading",
+    "smooth": "models.training",
     "train": "models.training",
 }
 

@@ -32,6 +32,7 @@ app = typer.Typer(
 
 for command in (
     train.train,
+    train.smooth,
     predict.predict,
     generate.generate,
     perplexity.perplexity,

@@ -15,6 +15,7 @@ from foreword.runtime.threads import PIECE, in_parallel, over_range
 from foreword.text.events import START
 
 _LARGE = 255
+_BLOCK = 4096
 
 
 class PackedCounts(NamedTuple):
@@ -52,23 +53,26 @@ class Counts:
             over_range(link, *trie.nodes(order - 1), PIECE // 4)
         return list(map(frozen, links))
 
-    def continuations(self) -> list[Array]:
+    def continuations(self, *, padded: bool = False) -> list[Array]:
         """For each order but the top, how many distinct words precede each n-gram: N1+(• w).
 
-        Nothing can precede <s>, so the n-grams that start with it keep their own counts.
+        Without full padding nothing can precede <s>, so the n-grams that start with it keep their
+        own counts.
         """
         suffix = self.suffix
 
         def of_order(order: int) -> Array:
             distinct = np.zeros(len(self.of_order(order)), self.count.dtype)
             tally(suffix[order + 1], distinct)
-            opening = self._starting_sentences(order)
-            distinct[opening] = self.of_order(order)[opening]
+            opening = self.starting_sentences(order)
+            count = self.of_order(order)[opening]
+            distinct[opening] = distinct[opening] * (count > 0) if padded else count
             return frozen(distinct)
 
         return list(in_parallel(of_order, range(self.trie.order - 1, 0, -1)))[::-1]
 
-    def _starting_sentences(self, order: int) -> slice:
+    def starting_sentences(self, order: int) -> slice:
+        """The n-grams that start with <s>, as indices within their order."""
         ends = np.array([START, START + 1])
         for _ in range(order - 1):
             ends = self.trie.first_child[ends]
@@ -84,6 +88,24 @@ class Counts:
 
         large = np.concatenate(over_range(pack_piece, 0, len(small)))
         return PackedCounts(frozen(small), frozen(large))
+
+
+def counts_of_counts(count: Array, limit: int) -> Array:
+    """n[r], how many n-grams are seen r times, for r from 1 to a small limit. n[0] is 0."""
+    n = np.zeros(limit + 1, np.int64)
+    _count_counts(frozen(count), n)
+    return n
+
+
+@kernel
+def _count_counts(count: Array, n: Array) -> None:
+    for first in range(0, len(count), _BLOCK):
+        block = count[first : first + _BLOCK]
+        for r in range(1, len(n)):
+            equal = 0
+            for index in range(len(block)):  # Unlike a histogram's loop, this is vectorised.
+                equal += block[index] == r
+            n[r] += equal
 
 
 @kernel

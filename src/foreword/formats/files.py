@@ -15,6 +15,10 @@ from foreword.text.sources import PathLike, as_path
 _ARPA_SUFFIXES = (".arpa", ".arpabo", ".lm")
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _KENLM_MAGIC = b"mmap lm "
+_BEYOND_ARPA = {
+    "linear-interpolation": "it has no back-off form, though jelinek-mercer has",
+    "stupid-backoff": "its scores are not probabilities, and it charges for unseen histories",
+}
 
 
 def is_model_file(path: Path) -> bool:
@@ -45,9 +49,16 @@ def names_arpa(path: Path) -> bool:
     return is_arpa
 
 
+def check_fits_arpa(smoothing: str | None) -> None:
+    if reason := _BEYOND_ARPA.get(smoothing or ""):
+        raise ForewordError(f"ARPA cannot hold {smoothing}: {reason}. Save the model as .fw.")
+
+
 def save(contents: Contents, name: PathLike) -> None:
     path = as_path(name)
     is_arpa, suffix = names_arpa(path), path.suffix.lower()
+    if is_arpa:
+        check_fits_arpa(contents.training.get("smoothing"))
     with replacing(path) as file:
         if not is_arpa:
             write_model(file, contents)

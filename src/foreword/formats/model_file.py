@@ -1,6 +1,7 @@
 """An n-gram model in Foreword's own file. docs/model-file.md is the specification."""
 
 import dataclasses
+import math
 import mmap
 from typing import Any, BinaryIO
 
@@ -20,18 +21,20 @@ from foreword.text.tokenizer import Tokenizer
 from foreword.text.vocabulary import Vocabulary
 from foreword.text.word_list import word_list
 
-_KIND = "ngram"
+_KINDS = {"backoff": "ngram", "score": "ngram-score", "mixture": "ngram-mixture"}
 _INDEX_TYPES = (np.uint32, np.int64)
 
 
 def write_model(file: BinaryIO, contents: Contents) -> None:
     trie, log_probability, log_backoff = contents.backoff
-    header = {
-        "kind": _KIND,
+    header: dict[str, Any] = {
+        "kind": _KINDS[contents.form],
         "tokenizer": dataclasses.asdict(contents.tokenizer),
         "nodes": np.diff(trie.order_start).tolist(),
         "training": contents.training,
     }
+    if contents.form != "backoff":
+        header |= {"constants": contents.constants, "uniform_size": contents.uniform_size}
     arrays = {
         "vocabulary": np.frombuffer(contents.vocabulary.words.text, np.uint8),
         "spellings": np.frombuffer(contents.vocabulary.spellings, np.uint8),
@@ -50,7 +53,7 @@ def read_model(data: bytes | mmap.mmap, name: str) -> Contents:
     """Check a file's every byte and index, so that kernels can trust them, and wrap its arrays."""
     try:
         header, arrays = read_container(data, name)
-        if header["kind"] != _KIND:
+        if header["kind"] not in _KINDS.values():
             raise ForewordError(
                 f"{name} is a {header['kind']!r} model; upgrade Foreword to use it."
             )
@@ -96,7 +99,19 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
     )
     _require(has_sound_numbers(backoff), "probability or back-off weight")
     tokenizer = Tokenizer(**header["tokenizer"])
-    return Contents(tokenizer, vocabulary, backoff, implied, counts, dict(header["training"]))
+    contents = Contents(tokenizer, vocabulary, backoff, implied, counts, dict(header["training"]))
+    return contents if header["kind"] == "ngram" else _with_form(contents, header)
+
+
+def _with_form(contents: Contents, header: dict[str, Any]) -> Contents:
+    order, constants = contents.backoff.trie.order, tuple(map(float, header["constants"]))
+    if header["kind"] == _KINDS["score"]:
+        _require(len(constants) == order and all(0 < c <= 1 for c in constants), "header")
+        return dataclasses.replace(contents, form="score", constants=constants)
+    size = int(header["uniform_size"])
+    are_weights = min(constants) >= 0 and math.isclose(sum(constants), 1)
+    _require(len(constants) == order + 1 and are_weights and 0 < size < 2**63, "header")
+    return dataclasses.replace(contents, form="mixture", constants=constants, uniform_size=size)
 
 
 def _require(condition: bool, part: str) -> None:

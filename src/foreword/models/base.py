@@ -3,6 +3,7 @@
 A new model supplies three methods over ids, and gets all of those over text.
 """
 
+import itertools
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -80,6 +81,10 @@ class LanguageModel(ABC):
         ids = self.encoder.context(context, sentence_start=sentence_start)
         word_range = self.vocabulary.starting_with(self.tokenizer.token(prefix))
         words, scores = self.best_ids(ids, min(k, word_range[1] - word_range[0]), word_range)
+        if scores and scores[-1] == -np.inf:  # Words of probability 0 tie, at whatever order.
+            possible = words[: scores.index(-np.inf)]
+            rest = itertools.filterfalse(set(possible).__contains__, range(*word_range))
+            words = list(itertools.islice(itertools.chain(possible, rest), len(words)))
         return [
             Suggestion(word, 10.0**score)
             for word, score in zip(self.vocabulary.take(words), scores, strict=True)
@@ -129,7 +134,7 @@ class LanguageModel(ABC):
         """One figure for a path, a list of paths, or lines. Blank lines add nothing."""
         blocks = read_blocks(text, self.tokenizer, encoding, errors)
         parts = in_parallel(self._tally, self._with_history(self.encoder.running_text(blocks)))
-        known, unknown, tokens, oov, sentences = sum(parts, np.zeros(5)).tolist()
+        known, unknown, tokens, oov, sentences, zeros = sum(parts, np.zeros(6)).tolist()
         if not tokens:
             raise ForewordError("There are no tokens to score; give some text that has words.")
         with np.errstate(over="ignore", invalid="ignore"):
@@ -143,6 +148,7 @@ class LanguageModel(ABC):
             oov=int(oov),
             sentences=int(sentences),
             log_probability=known + unknown,
+            zeros=int(zeros),
         )
 
     def _score_batch(self, batch: list[Any]) -> Array:
@@ -164,5 +170,5 @@ class LanguageModel(ABC):
         scores, lengths = (array[first:] for array in self.score_ids(ids))
         is_unknown = ids[first:] == UNKNOWN
         totals = scores[~is_unknown].sum(), scores[is_unknown].sum()
-        counts = map(np.count_nonzero, (lengths, is_unknown, ids[first:] == END))
+        counts = map(np.count_nonzero, (lengths, is_unknown, ids[first:] == END, scores == -np.inf))
         return np.array([*totals, *counts])

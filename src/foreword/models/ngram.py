@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, NewType, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, NewType, overload
 
 import numpy as np
 
@@ -24,6 +24,10 @@ from foreword.runtime.jit import bind
 from foreword.runtime.pinning import pin
 from foreword.text.sources import Line, PathLike
 from foreword.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from foreword.models.arithmetic import Arithmetic
+    from foreword.smoothing.terms import Term
 
 # What a model remembers of the words so far. Equal states score every continuation alike.
 State = NewType("State", bytes)
@@ -138,6 +142,16 @@ class Model(LanguageModel):
         self._top_k_batch(np.ascontiguousarray(ids, np.uint32), *bounds, words, scores)
         return words, scores
 
+    def terms(self, word: int, context: Array) -> "list[Term]":
+        """Each order's part in the probability of an id after some ids, from the unigrams up."""
+        return list(self._arithmetic.terms(int(word), context))
+
+    @cached_property
+    def _arithmetic(self) -> "Arithmetic":
+        from foreword.models.arithmetic import Arithmetic
+
+        return Arithmetic(self.contents)
+
     def _read_context(self, ids: Array) -> Array:
         nodes = np.empty(self.order - 1, np.int64)
         state.read_context(self.contents.backoff, np.require(ids, np.uint32, ["C", "W"]), nodes)
@@ -173,10 +187,19 @@ class Model(LanguageModel):
         return top_k.block_maxima(self.contents.backoff)
 
 
+def make_model(contents: Contents, file: MappedFile | None = None) -> Model:
+    """The model of the class that suits the form of `contents`."""
+    if contents.form == "backoff":
+        return Model(contents, file)
+    from foreword.models.forms import MixtureModel, ScoreModel
+
+    return (ScoreModel if contents.form == "score" else MixtureModel)(contents, file)
+
+
 def map_model(path: Path, retokenize: Callable[[Tokenizer], Tokenizer]) -> Model:
     file = MappedFile.at(path)
     contents = read_model(map_file(path), str(path))
-    return Model(dataclasses.replace(contents, tokenizer=retokenize(contents.tokenizer)), file)
+    return make_model(dataclasses.replace(contents, tokenizer=retokenize(contents.tokenizer)), file)
 
 
 def _map_again(file: MappedFile, tokenizer: Tokenizer) -> Model:
@@ -186,4 +209,4 @@ def _map_again(file: MappedFile, tokenizer: Tokenizer) -> Model:
 
 
 def _from_image(image: bytes) -> Model:
-    return Model(read_model(image, "The pickled model"))
+    return make_model(read_model(image, "The pickled model"))

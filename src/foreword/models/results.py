@@ -33,6 +33,7 @@ class Perplexity:
     oov: int
     sentences: int
     log_probability: float  # log10, of the whole text.
+    zeros: int = 0  # Tokens of probability 0. Any makes the perplexity infinite.
 
 
 BITS_PER_DIGIT = 3.321928094887362  # log2(10)

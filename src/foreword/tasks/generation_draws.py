@@ -191,7 +191,7 @@ def sampler_for(
     if top_k and top_k >= len(model.vocabulary):
         top_k = None
     plain = Sampler(model, limits, temperature, top_k, top_p)
-    if top_k or not isinstance(model, Model):
+    if top_k or not isinstance(model, Model) or model.contents.form == "mixture":
         return plain
     tables = _latest_tables.get(model)
     if tables is None or tables.power != plain.power:

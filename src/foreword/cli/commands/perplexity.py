@@ -37,4 +37,6 @@ def perplexity(
         ("Unknown words", f"{result.oov:,} ({result.oov / result.tokens:.2%})"),
         ("Sentences", f"{result.sentences:,}"),
     ]
+    if result.zeros:
+        rows.append(("Tokens of probability 0", f"{result.zeros:,}"))
     output.write_table(rows, "<<")
