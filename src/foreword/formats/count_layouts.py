@@ -47,14 +47,14 @@ def detect_layout(name: str, text: bytes) -> tuple[Layout, int]:
         return Layout(BOOKS_3), 0
     if most_match(r"[^\t]+\t\d{4}(\t\d+){2,3}"):
         return Layout(BOOKS_2), 0
-    if most_match(r"[^\t]*[^\t\d](\t[\d.]+){2,}"):
+    if most_match(r'[^\t]*(\t"?\d[^\ta-df-z]*){2,}'):
         raise ForewordError(
             f"{name} has several columns of numbers. Add a first line that names its columns, "
             "with `ngram` and `count` among them."
         )
     if not most_match(r".*\s[\d,.]+"):
-        for delimiter in ",;":
-            if most_match(rf'[^\t]+{delimiter} *"?\d+"?'):
+        for delimiter in _DELIMITERS:
+            if most_match(rf'[^\t]+[{delimiter}] *"?\d+"?'):
                 return Layout(TABLE, ord(delimiter)), 0
     return Layout(PLAIN), 0
 

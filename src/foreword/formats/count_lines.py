@@ -88,6 +88,19 @@ def _read_as_decimal(text: bytes, start: int, end: int) -> int:
     return int(value) if is_whole and not is_grouped else NOT_A_NUMBER
 
 
+@subroutine
+def _has_stray_tab(text: bytes, starts: Array, first: int, last: int) -> bool:
+    """Whether a line has tabs, but none before its last token: `a⇥1 200`, or `in 1990⇥`."""
+    index, has_tab = signed(starts[first]), False
+    while text[unsigned(index)] != NEWLINE:
+        if text[unsigned(index)] == _TAB:
+            if starts[last - 2] < index < starts[last - 1]:
+                return False
+            has_tab = True
+        index += 1
+    return has_tab
+
+
 @kernel
 def _parse(
     text: bytes, starts: Array, lengths: Array, orders: Array, counts: Array
@@ -104,6 +117,8 @@ def _parse(
             count = _read_count(text, start, start + lengths[unsigned(last - 1)])
             if not order:
                 return entries, words, line, _FIELDS
+            if text[unsigned(start - 1)] != _TAB and _has_stray_tab(text, starts, first, last):
+                return entries, words, line, _COUNT
             if count == NOT_A_NUMBER or order > MAX_ORDER:
                 return entries, words, line, _COUNT if count == NOT_A_NUMBER else _LENGTH
             orders[unsigned(entries)], counts[unsigned(entries)] = order, count
