@@ -3,8 +3,10 @@
 import asyncio
 import gzip
 import json
+import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -17,6 +19,7 @@ from serving import LINES, serving
 
 import foreword
 from foreword.web.access import Access
+from foreword.web.accounts import Account, account_at, can_tell
 from foreword.web.app import Site
 
 FRIEND = "http://localhost:3000"
@@ -242,6 +245,20 @@ def test_ctrl_c_during_training_leaves_no_file(tmp_path, capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere uploads are copied")
+def test_a_kill_during_training_leaves_no_file(tmp_path):
+    with serving(tmp_path) as server, ThreadPoolExecutor() as pool:
+        pool.submit(server.client.post, "/api/models", files=SLOW_UPLOAD)
+        until(lambda: "Reading long.txt.gz" in server.client.get("/api/training").text)
+        server.process.kill()
+    assert not list(server.temporary.iterdir())
+
+
+def test_the_faulty_one_of_many_uploads_is_named(client):
+    files = [("files", (f"{n}.txt", b"caf\xe9" if n == 900 else b"red fox")) for n in range(1000)]
+    assert client.post("/api/models", files=files).json()["detail"].startswith("900.txt, line 1")
+
+
 @pytest.mark.usefixtures("secrets")
 @pytest.mark.parametrize(
     "headers",
@@ -290,6 +307,50 @@ def test_guests_get_only_the_base_models(server, client, headers):
         assert reply.status_code == 404
     for method, path in OWNERS_ONLY:
         assert client.request(method, path, headers=headers).status_code == 403, path
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root on Linux")
+@pytest.mark.usefixtures("secrets")
+def test_another_account_can_neither_read_nor_write(server):
+    def ask_as_nobody(request, body=""):
+        os.seteuid(65534)
+        try:
+            connection = socket.socket()
+        finally:
+            os.seteuid(0)
+        with connection:
+            connection.connect(("127.0.0.1", server.client.base_url.port))
+            head = f"{request} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
+            connection.sendall(f"{head}\r\n\r\n{body}".encode())
+            return connection.recv(12)
+
+    assert ask_as_nobody("GET /api/personal/export") == b"HTTP/1.1 403"
+    assert ask_as_nobody("POST /api/suggest", '{"text": "Zanz"}') == b"HTTP/1.1 403"
+    assert ask_as_nobody("POST /api/forget", '{"all": true}') == b"HTTP/1.1 403"
+    assert "Zanzibarish" in server.learned()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+@pytest.mark.parametrize(
+    ("family", "host"), [(socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1")]
+)
+def test_a_connection_is_traced_only_while_it_is_open(family, host):
+    try:
+        listener = socket.create_server((host, 0), family=family)
+    except OSError:
+        pytest.skip(f"this computer has no {host}")
+    with listener, socket.create_connection(listener.getsockname()[:2]) as caller:
+        assert can_tell(listener)
+        ends = caller.getsockname(), caller.getpeername()
+        assert account_at(family, *ends) is Account.OWN
+        caller.close()
+        assert account_at(family, *ends) is Account.UNKNOWN
+        assert account_at(family, ends[1], (host, 1)) is Account.UNKNOWN
+
+
+def test_an_untraced_caller_is_a_guest():
+    caller = Access("127.0.0.1").identify({"host": "localhost"}, Account.UNKNOWN, is_data=True)
+    assert not caller.is_owner
 
 
 def test_only_an_allowed_origin_passes_the_preflight(client):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from foreword.errors import ForewordError
+from foreword.web.accounts import Account
 
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^\s/?#@*]+")
 _DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
@@ -33,7 +34,7 @@ class Access:
         if not self.is_local:
             self._other_names.add(socket.gethostname().lower())
 
-    def identify(self, headers: Mapping[str, str], *, is_data: bool) -> Caller:
+    def identify(self, headers: Mapping[str, str], account: Account, *, is_data: bool) -> Caller:
         """Raise 403 for a stranger. Any site may link to a page, but not to what `is_data`."""
         host = headers.get("host", "").lower()
         name = _PORT.sub("", host)
@@ -42,6 +43,10 @@ class Access:
             # Otherwise a site could point its own name at this address, and count as our origin.
             raise HTTPException(
                 403, f"This server is not {name!r}. Use its address, or serve with --allow-host."
+            )
+        if is_here and account is Account.OTHER:
+            raise HTTPException(
+                403, "This server is another account's. Start your own, or serve it with --shared."
             )
 
         origin = headers.get("origin")
@@ -54,7 +59,7 @@ class Access:
             raise HTTPException(
                 403, f"Pages from {origin!r} may not use this server. Serve with --allow-origin."
             )
-        return Caller(is_here and _PROXY_HEADERS.isdisjoint(headers))
+        return Caller(is_here and account is Account.OWN and _PROXY_HEADERS.isdisjoint(headers))
 
     def _answers_to(self, name: str) -> bool:
         if name in self._other_names or name in self._local_names:

@@ -5,6 +5,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foreword.web.access import Access
+from foreword.web.accounts import Account
 from foreword.web.failures import failure
 
 MEGABYTE = 1_000_000
@@ -50,7 +51,8 @@ class Guard:
         added = _DATA_HEADERS if is_data else _PAGE_HEADERS
         app, limit = self._guests, BODY_LIMIT
         try:
-            caller = self._access.identify(headers, is_data=is_data)
+            account = scope.get("state", {}).get("account", Account.UNKNOWN)
+            caller = self._access.identify(headers, account, is_data=is_data)
             if caller.foreign_origin:
                 origin = caller.foreign_origin.encode("latin-1")
                 added = [*added, (b"access-control-allow-origin", origin)]

@@ -1,5 +1,6 @@
 """Taking a port, and serving on it until stopped."""
 
+import asyncio
 import errno
 import gc
 import os
@@ -9,8 +10,10 @@ import webbrowser
 from collections.abc import Callable
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from foreword.errors import ForewordError
+from foreword.web.accounts import Account, account_at, can_tell
 from foreword.web.app import Site
 
 
@@ -48,6 +51,16 @@ def open_in_browser(url: str) -> None:
 
 
 def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    checks_accounts = site.is_personal and can_tell(listener)
+
+    class Connection(HttpToolsProtocol):
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            account = Account.UNKNOWN if checks_accounts else Account.OWN
+            if checks_accounts and self.client and self.server:
+                account = account_at(listener.family, self.client, self.server)
+            self.app_state = {"account": account}  # Each request gets it as scope["state"].
+
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
@@ -63,6 +76,7 @@ def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> 
 
     config = uvicorn.Config(
         site.app,
+        http=Connection,
         log_level="error",
         access_log=False,
         lifespan="off",

@@ -2,15 +2,18 @@
 
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from fastapi import UploadFile
 
 from foreword.errors import ForewordError
 
+_OPEN_FILES = 4096  # A form holds at most 1,000.
 _REMEDIES = {
     r"Name the file's encoding with --encoding.*": "Choose the file's encoding, and try again.",
     r"pass --encoding utf-16-le": "choose that encoding",
@@ -27,15 +30,10 @@ class Uploads:
 
     @contextmanager
     def on_disk(self) -> Iterator[list[Path]]:
-        """Yield copies in a private folder, which is removed afterwards."""
+        """Yield paths that last as long as the block."""
         try:
-            with tempfile.TemporaryDirectory(prefix="foreword-") as folder:
-                # The sender's names never reach the file system.
-                paths = [Path(folder, f"{number}.upload") for number in range(len(self._files))]
+            with _paths_to([upload.file for upload in self._files]) as paths:
                 self._name_of = dict(zip(map(str, paths), self.names, strict=True))
-                for file, path in zip(self._files, paths, strict=True):
-                    with path.open("wb") as copy:
-                        shutil.copyfileobj(file.file, copy)
                 yield paths
         except ForewordError as error:
             message = str(error)
@@ -44,6 +42,29 @@ class Uploads:
             raise ForewordError(self.with_names(message)) from error
 
     def with_names(self, message: str) -> str:
-        for path, name in self._name_of.items():
-            message = message.replace(path, name)
-        return message
+        if not self._name_of:
+            return message
+        paths = "|".join(map(re.escape, self._name_of))
+        return re.sub(rf"({paths})\b", lambda path: self._name_of[path[0]], message)
+
+
+@contextmanager
+def _paths_to(files: list[BinaryIO]) -> Iterator[list[Path]]:
+    """The sender's names never reach the file system."""
+    if sys.platform == "linux":
+        import resource
+
+        # These files have no names, so not even a kill leaves them behind. All must stay open.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+        paths = [Path(f"/proc/self/fd/{file.fileno()}") for file in files]
+        for file in files:
+            file.flush()
+        yield paths
+    else:
+        with tempfile.TemporaryDirectory(prefix="foreword-") as folder:
+            paths = [Path(folder, f"{number}.upload") for number in range(len(files))]
+            for file, path in zip(files, paths, strict=True):
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+            yield paths
