@@ -64,6 +64,22 @@ def test_type_learns_only_once_switched_on(tiny):
     assert typed(tiny, "blue ne\t\r") == ["blue newt "]
 
 
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (f"secret {F2}newt", ["newt"]),
+        (f"sec{F2}ret newt", ["newt"]),
+        (f"{F2}{F2}secret {F2}newt", ["newt"]),
+        (f"secret{F2}{LEFT * 6}newt ", []),
+        (f"{F2}\x1b[200~secret\x1b[201~ newt", ["newt"]),
+        (f"secret{F2}\rnewt", ["newt"]),
+    ],
+)
+def test_type_learns_nothing_pasted_or_written_while_learning_was_off(tiny, keys, words):
+    assert "secret" in typed(tiny, keys + "\r")[0]
+    assert [word for word, _ in PersonalStore().words()] == words
+
+
 def test_ghost_text_and_keys_saved(tiny):
     draft = Draft(Suggester(tiny), 3)
     draft.move_to("red fpx")

@@ -235,3 +235,23 @@ def test_a_file_that_is_not_ours_is_left_alone(store, damage, message):
         with pytest.raises(ForewordError, match=message):
             action()
     assert store.path.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted")
+def test_deleting_the_file_under_a_running_program_forgets_its_words(store, tiny):
+    suggester = Suggester(tiny, store)
+    store.learn("red zebra")
+    assert "zebra" in words(suggester, "red z")
+    store.path.unlink()
+    script = (
+        "import foreword, sys\n"
+        "store = foreword.PersonalStore(sys.argv[1])\n"
+        "store.enabled = True\n"
+        "store.learn('red zephyr')"
+    )
+    subprocess.run([sys.executable, "-c", script, store.path], check=True)
+    assert words(suggester, "red z") == ["zephyr"]
+    assert b"zebra" not in all_bytes(store)
+    store.path.unlink()
+    assert not words(suggester, "red z")
+    assert not store.enabled

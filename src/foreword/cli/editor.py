@@ -1,5 +1,6 @@
 """The screen and the keys of `foreword type`."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from prompt_toolkit import PromptSession
@@ -10,6 +11,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import DummyHistory
 from prompt_toolkit.input import Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import Output
 from prompt_toolkit.styles import Style
 from prompt_toolkit.utils import get_cwidth
@@ -73,7 +75,10 @@ class Editor:
     def _refresh(self, buffer: Buffer) -> None:
         self._draft.offers = []
         self._attempt(lambda: self._draft.move_to(buffer.document.text_before_cursor))
+        was_learning = self._is_learning
         self._attempt(self._read_switch)
+        if not (was_learning and self._is_learning):
+            self._draft.withhold(buffer.text)
         self._show_ghost()
 
     def _read_switch(self) -> None:
@@ -108,6 +113,11 @@ class Editor:
             self._attempt(self._flip_switch)
             self._refresh(self._buffer)
 
+        def paste(event: KeyPressEvent) -> None:  # Pasted text may be someone else's.
+            self._buffer.insert_text(re.sub("\r\n?", "\n", event.data))
+            draft.withhold(self._buffer.text)
+
+        keys.add(Keys.BracketedPaste)(paste)
         keys.add("tab")(accept)
         for digit in "123456789":
             keys.add("escape", digit)(accept)

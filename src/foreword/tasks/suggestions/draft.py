@@ -1,8 +1,12 @@
 """`Draft`: the state of someone typing lines with suggestions, apart from any screen."""
 
+import re
+
 from foreword.tasks.suggestions.cursor import TAIL
 from foreword.tasks.suggestions.suggester import Offer, Suggester
 from foreword.tasks.suggestions.writing import needs_space, space_between
+
+_WORD_END = re.compile(r"^\S+")
 
 
 class Draft:
@@ -11,6 +15,7 @@ class Draft:
         self._earlier = ""  # Finished lines, which models of wrapped text take as context.
         self._before = ""
         self._space_at = -1  # The cursor's place after a space that an offer brought with it.
+        self._withheld = ""  # The line as it last stood after a paste, or with learning off.
         self.offers: list[Offer] = []
         self.selected = 0
         self.keys_saved = 0
@@ -51,9 +56,16 @@ class Draft:
             return f"{before[:-1]}{mark} "
         return before + mark
 
+    def withhold(self, line: str) -> None:
+        """Keep the line so far from being learned."""
+        self._withheld = line
+
     def finish(self, line: str) -> None:
-        """End a line, and learn it if learning is on."""
+        """End a line, and learn what was not withheld if learning is on."""
+        withheld, self._withheld = self._withheld, ""
         self._earlier, self._space_at = f"{self._earlier}{line}\n"[-TAIL:], -1
         store = self._suggester.personal
-        if store and store.enabled:
-            store.learn(line)
+        # After an edit to what was withheld, there is no telling which words are new.
+        if store and store.enabled and line.startswith(withheld):
+            rest = line[len(withheld) :]
+            store.learn(_WORD_END.sub("", rest) if withheld[-1:].strip() else rest)

@@ -41,9 +41,17 @@ def unusable(path: Path, error: Exception) -> ForewordError:
     )
 
 
+def identity(path: Path) -> int | None:
+    """Changes if the file is deleted or replaced while a connection holds it open."""
+    try:
+        return os.stat(path).st_ino  # noqa: PTH116 (quicker, and this runs at each keystroke)
+    except OSError:
+        return None
+
+
 def connect(path: Path) -> sqlite3.Connection | None:
     """A connection to the store, or None if it has yet to be made."""
-    if not os.path.exists(path):  # noqa: PTH110 (quicker, and this runs at each keystroke)
+    if identity(path) is None:
         return None
     database = _open(path)
     try:
@@ -62,6 +70,8 @@ def create(path: Path) -> None:
     # SQLite gives its log the permissions of this file. Closing a file drops the locks that this
     # process holds on it, so one that exists is not opened.
     if not path.exists():
+        for ending in ("-wal", "-shm"):  # A deleted store's, which a process may still have open.
+            Path(f"{path}{ending}").unlink(missing_ok=True)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     with closing(_open(path)) as database:
         if _is_made(database, path):

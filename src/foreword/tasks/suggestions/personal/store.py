@@ -60,6 +60,7 @@ class PersonalStore:
         self.path: Path = (file.default_path() if path is None else as_path(path)).absolute()
         self._lock = threading.Lock()
         self._reader: tuple[sqlite3.Connection, PersonalModel] | None = None
+        self._identity: int | None = None  # Of the file that the reader has open.
 
     @property
     def enabled(self) -> bool:
@@ -178,8 +179,13 @@ class PersonalStore:
 
     def _state(self) -> Sequence[int]:
         """The row of the `state` table, as it is now: another process may have changed it."""
+        identity = file.identity(self.path)
         try:
+            if self._reader and identity != self._identity:
+                self._reader[0].close()
+                self._reader = None
             if not self._reader:
+                self._identity = identity
                 if not (database := file.connect(self.path)):
                     return 0, 0, 0
                 self._reader = database, PersonalModel(database)

@@ -15,7 +15,10 @@ export async function setUpLearning(editor) {
     const text = unlearned.take(extent);
     // A short request may outlive the page.
     if (text)
-      await call("POST", "learn", { text }, { keepalive: text.length < 10_000 }).catch(complain);
+      await call("POST", "learn", { text }, { keepalive: text.length < 10_000 }).catch((error) => {
+        complain(error);
+        readSwitch().catch(() => {});
+      });
   }
 
   async function readSwitch() {
@@ -43,6 +46,7 @@ export async function setUpLearning(editor) {
   document.addEventListener("visibilitychange", () =>
     document.hidden ? learn(WORDS) : readSwitch().catch(complain),
   );
+  addEventListener("focus", () => readSwitch().catch(complain));
   addEventListener("pagehide", () => learn(EVERYTHING));
 
   toggle.addEventListener("change", async () => {
