@@ -252,3 +252,33 @@ def test_any_text_gets_sound_offers(every_kind, pieces):
 def test_misuse(tiny, arguments):
     with pytest.raises(ForewordError):
         Suggester(tiny).suggest(*arguments)
+
+
+def test_a_rare_misspelling_in_the_text_gives_way_to_the_word():
+    lines = ["receive"] * 60 + ["recieve", "relieve", "recital", "recitals"] + ["filler"] * 30_000
+    s = suggester(lines, order=1)
+    assert words(s, "to recieve", 2) == words(s, "to recie", 2) == ["receive", "recieve"]
+    assert words(s, "to relieve", 1) == ["relieve"]
+    assert words(s, "to recit", 2) == ["recital", "recitals"]
+
+
+@pytest.mark.parametrize(
+    "word", ["f*ck", "F**K!", "sh1t", "a$$hole", "b!tch", "fckin", "apeshit", "secret-site.de"]
+)
+def test_masked_swearing_and_bare_hosts_are_not_offered(word):
+    s = suggester([f"oh {word}"] * 5 + ["oh well"], "whitespace")
+    assert set(words(s, "oh ", 9)) == {"oh", "well"}
+
+
+def test_innocent_lookalikes_are_offered():
+    innocent = {"c#", "r2d2", "mp3s", "mishit", "snigger", "fukushima", "jfk", "node.js", "100%"}
+    assert set(words(suggester(sorted(innocent), "whitespace"), "", 20)) == innocent
+
+
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+def test_an_address_or_number_is_not_read_out_in_pieces(tokenizer):
+    s = suggester(["mail josmith@example.de now", "call +1 (555) 010-0199 now"] * 5, tokenizer)
+    assert "josmith" not in str(s.suggest("mail ", 20))
+    assert not s.suggest("mail josmith@")
+    assert not s.suggest("mail josmith@ex")
+    assert "555" not in str(words(s, "call +1 ", 20))

@@ -1,5 +1,6 @@
 """Words that are never offered."""
 
+import fnmatch
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -14,7 +15,13 @@ from foreword.text.sources import PathLike, as_path
 
 # Every word that starts with a match is a match, so a matching prefix needs no search.
 PRIVATE_START = re.compile(r"://|\bwww\.|\w@\w|\w\.[a-z]{2,}/|\d(?:\W{0,2}\d){4}")
-_HOST = re.compile(r"\w\.(?:com|org|net|edu|gov|io|uk)\b|\w\w\.[a-z]{2,3}\.[a-z]{2}\b")
+_DOMAINS = (
+    "com org net edu gov info biz app dev io ai co ly tv "
+    "au br ca ch cn cz de es eu fr jp kr nl nz pl ru se uk"
+)
+_HOST = re.compile(rf"\w\.(?:{_DOMAINS.replace(' ', '|')})\b|\w\w\.[a-z]{{2,3}}\.[a-z]{{2}}\b")
+_OPEN_ADDRESS = re.compile(r"(?:\w@|://|\bwww\.)[!-~]*$", re.IGNORECASE | re.ASCII)
+_NUMBER_START = re.compile(r"\W*\d")
 _MARKER_OR_CONTROL = re.compile("<(?:unk|/?s)>|[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _AROUND = re.compile(r"^[\W_]+|[\W_]+$")
 # Not at a combining mark, which `\w` leaves out, nor inside "won't".
@@ -23,8 +30,12 @@ _PUNCTUATION = "\"'.,;:!?()[]“”"
 _STRETCH = re.compile(r"(.)(?:\1{2,}|(?<!s)\1$)")
 # Model-labelled.
 _UNMISTAKABLE = re.compile(
-    "fuck|bitch|asshole|faggot|bullshit|^cunt|^slut|^shit(?!ake)|^nigg[ae](?!rd)"
+    "fuck|^f[cv]?k(?:$|in|n|s$|e[dnr])|^fuk+(?:$|in|n)|bitch|whore|ass(?:hole|hat)|dick(?:head|hole)"
+    "|faggot|^cunt|^slut|^shit(?!ake)|(?<!mi)shit(?:s|ty)?$|bullsh.t|(?<!s)nigg(?:a(?!rd)|er)"
+    "|damn(?:it|you)"
 )
+_MASK = re.compile(r"(?<=[a-z])[*#%]+|(?<=[a-z])[!@$013]+(?=[a-z])|(?<=[a-z])\$\$")
+_LOOKALIKES = str.maketrans("!@$013", "iasoie")
 _HYPHEN = re.compile("[-‐‑]")
 
 
@@ -35,6 +46,28 @@ def is_private(word: str) -> bool:
     [True, True, True, False, False]
     """
     return bool(PRIVATE_START.search(word) or _HOST.search(word))
+
+
+def is_in_address(before: str) -> bool:
+    """Whether a text ends within an e-mail address or a URL, which a model may know in pieces."""
+    return bool(_OPEN_ADDRESS.search(before.rpartition(" ")[2]))
+
+
+def starts_number(word: str) -> bool:
+    return bool(_NUMBER_START.match(word))
+
+
+def _is_masked(word: str) -> bool:
+    """Whether signs stand for some letters of an offensive word.
+
+    >>> [_is_masked(word) for word in ("f*ck", "s***", "sh1t", "a$$", "a*", "c#", "r2d2", "ke$ha")]
+    [True, True, True, True, False, False, False, False]
+    """
+    if not _MASK.search(word):
+        return False
+    letters = word.strip(_PUNCTUATION).translate(_LOOKALIKES)
+    pattern = re.sub("[*#%]", "?", letters.replace("[", "[[]"))
+    return _is_disguised(letters) or bool(fnmatch.filter(offensive_words(), pattern))
 
 
 def _is_disguised(word: str) -> bool:
@@ -73,7 +106,7 @@ def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], 
         plain = unicodedata.normalize("NFKC", word).casefold()
         bare = _AROUND.sub("", plain)
         parts = _BETWEEN.split(plain)
-        if not allow_offensive and any(map(_is_disguised, parts)):
+        if not allow_offensive and (_is_masked(plain) or any(map(_is_disguised, parts))):
             return False
         return barred.isdisjoint((word, bare, *parts))
 

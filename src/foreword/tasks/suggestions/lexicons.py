@@ -144,7 +144,7 @@ class CharacterLexicon:
                 found.append((word, (-cost / weight, weight)))
                 continue
             following = self._following(context, ids)
-            if ids:
+            if ids and self._characters[following.argmax()] != "@":  # Or it starts an address.
                 ending = float(following[~self._continues].sum())
                 heapq.heappush(heap, (cost * ending, False, ids, weight))
             following *= self._continues * (len(ids) < LONGEST_WORD)

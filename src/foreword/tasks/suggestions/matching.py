@@ -5,6 +5,7 @@ search finds each child. A depth-first walk gives a few ranges, each with a weig
 that someone who meant such a word typed this prefix.
 """
 
+import os
 import re
 import unicodedata
 from collections.abc import Callable
@@ -37,6 +38,17 @@ _NOT_A_WORD = re.compile(r"[\d!-&(-@\[-`{-~]")
 def can_be_mistyped(prefix: str) -> bool:
     """Digits and punctuation are taken as meant."""
     return len(prefix) > 1 and not _NOT_A_WORD.search(prefix)
+
+
+def is_one_slip(word: str, other: str) -> bool:
+    """Whether two words differ by one letter, or by a swap of two.
+
+    >>> [is_one_slip("recieve", word) for word in ("receive", "relieve", "reciever", "received")]
+    [True, True, True, False]
+    """
+    same = len(os.path.commonprefix((word, other)))  # noqa: RUF071 (by letter, as meant)
+    a, b = word[same:], other[same:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or a == b[1::-1] + b[2:]
 
 
 class Matcher:

@@ -10,9 +10,14 @@ from foreword.errors import ForewordError
 from foreword.models.base import LanguageModel
 from foreword.runtime.arrays import Array
 from foreword.tasks.suggestions.cursor import LONGEST_WORD, Cursor, ends_sentence, read_cursor
-from foreword.tasks.suggestions.filters import PRIVATE_START, word_filter
+from foreword.tasks.suggestions.filters import (
+    PRIVATE_START,
+    is_in_address,
+    starts_number,
+    word_filter,
+)
 from foreword.tasks.suggestions.lexicons import lexicon_of
-from foreword.tasks.suggestions.matching import OTHER_CASE, TYPO, can_be_mistyped
+from foreword.tasks.suggestions.matching import OTHER_CASE, TYPO, can_be_mistyped, is_one_slip
 from foreword.tasks.suggestions.personal.lessons import read_lesson
 from foreword.tasks.suggestions.personal.model import PersonalModel, compile_ranking
 from foreword.tasks.suggestions.personal.store import PersonalStore
@@ -27,6 +32,9 @@ _LONGEST_PHRASE = 4
 _TRUST_AFTER_UNKNOWN = 0.1
 # With fewer letters than this, typos are sought only if no word fits as typed.
 _TYPOS_FROM = 3
+# A model knows its text's misspellings. From this many letters on, a word less likely than this
+# may be one, and the words that are one slip from it get this weight.
+_MISSPELT_FROM, _RARE, _RIGHT_SPELLING = 5, 1e-4, 0.05
 
 
 class Offer(NamedTuple):
@@ -74,6 +82,8 @@ class Suggester:
         typed = cursor.typed
         if not k or len(typed) > LONGEST_WORD or PRIVATE_START.search(typed.lower()):
             return []
+        if not cursor.before.endswith(" ") and is_in_address(cursor.before):
+            return []
         lead = " " * (not typed and needs_space(cursor.before))
         if lead:
             cursor = cursor._replace(before=cursor.before + lead)
@@ -113,11 +123,13 @@ class Suggester:
         typos = False
         # Number after number would read out a telephone or card number written in groups.
         after_number = not cursor.opens_sentence and cursor.previous[-1][-1].isdigit()
-        if after_number and cursor.typed[:1].isdigit():
+        if after_number and starts_number(cursor.typed):
             return []
         count = k + len(skipped) + (k > 1)
         while True:
             choices, is_all = self._candidates(cursor, context, count, typos, learned)
+            if typos and len(cursor.typed) >= _MISSPELT_FROM:
+                choices = _with_right_spellings(choices)
             chosen: dict[str, _Choice] = {}
             for choice in sorted(choices):
                 word = choice.word
@@ -125,7 +137,7 @@ class Suggester:
                     word not in chosen  # Of a word's cases, only the likeliest is offered.
                     and word not in skipped
                     and self._allows(word)
-                    and not (after_number and word[0].isdigit())
+                    and not (after_number and starts_number(word))
                 ):
                     chosen[word] = choice
                     if len(chosen) == k:
@@ -224,3 +236,14 @@ class Suggester:
         cursor = read_cursor(before, self._lexicon.splitter)
         choices = [] if cursor.typed else self._choose(cursor, 1, set(), learned)
         return choices[0] if choices else None
+
+
+def _with_right_spellings(choices: list[_Choice]) -> list[_Choice]:
+    """Raise "receive" against a rare "recieve" that fits the letters typed."""
+    rare = [each.word for each in choices if each.weight >= OTHER_CASE and -each.cost < _RARE]
+    return [
+        choice._replace(cost=choice.cost * _RIGHT_SPELLING / TYPO, weight=_RIGHT_SPELLING)
+        if choice.weight == TYPO and any(is_one_slip(word, choice.word) for word in rare)
+        else choice
+        for choice in choices
+    ]
