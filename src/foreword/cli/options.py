@@ -73,4 +73,9 @@ Output = Annotated[
     Path,
     Option("--output", "-o", metavar="MODEL", help="Where to save: .fw, .arpa or .arpa.gz."),
 ]
+BlockFiles = Annotated[
+    list[Path] | None,
+    Option("--block", metavar="FILE", help="A file of words never to suggest. Repeatable."),
+]
+AllowOffensive = Annotated[bool, Option("--allow-offensive", help="Suggest offensive words too.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

@@ -44,12 +44,8 @@ def serve(
         list[str] | None,
         Option("--allow-host", metavar="NAME", help="Another name of this server. Repeatable."),
     ] = None,
-    block: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A file of words never to suggest.")
-    ] = None,
-    allow_offensive: Annotated[
-        bool, Option("--allow-offensive", help="Suggest offensive words too.")
-    ] = False,
+    block: options.BlockFiles = None,
+    allow_offensive: options.AllowOffensive = False,
     tokenizer: options.ModelTokenizer = None,
     lines: options.ModelLines = None,
 ) -> None:

@@ -1,7 +1,6 @@
 """`foreword type`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,12 +15,8 @@ def type_lines(
     k: Annotated[
         int, typer.Option("-k", metavar="N", min=1, max=9, help="How many suggestions.")
     ] = 5,
-    block: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A file of words never to suggest.")
-    ] = None,
-    allow_offensive: Annotated[
-        bool, typer.Option("--allow-offensive", help="Suggest offensive words too.")
-    ] = False,
+    block: options.BlockFiles = None,
+    allow_offensive: options.AllowOffensive = False,
     tokenizer: options.ModelTokenizer = None,
     lines: options.ModelLines = None,
 ) -> None:

@@ -30,6 +30,8 @@ def load_starter() -> Model:
     if path:
         with suppress(ForewordError):  # A full disk costs only another build.
             model.save(path)
+            # Opening a file has kernels of its own, which the next run need not then compile.
+            return map_model(path, lambda tokenizer: tokenizer)
     return model
 
 
