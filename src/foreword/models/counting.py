@@ -60,6 +60,8 @@ class Counted:
             )
         counts = Counts(contents.backoff.trie, contents.counts.unpack())
         facts = {key: value for key, value in contents.training.items() if key in _FACTS}
+        if "prune" in contents.training:
+            facts["cut_off"] = True
         return Counted(contents.tokenizer, contents.vocabulary, counts, facts)
 
     @property
