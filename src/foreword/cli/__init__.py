@@ -3,10 +3,11 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
-INTERRUPTED = 130
+INTERRUPTED, TERMINATED = 130, 143
 
 
 def main() -> NoReturn:
@@ -14,6 +15,8 @@ def main() -> NoReturn:
     gc.set_threshold(500_000)
     # OpenBLAS's idle threads otherwise spin for 2^28 cycles, on cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # As an exception, so that a half-written file is removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     sys.stderr = sys.stderr or io.StringIO()  # None after `2>&-`.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

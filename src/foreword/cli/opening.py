@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 import foreword
-from foreword.errors import ForewordError, log
+from foreword.errors import EncodingError, ForewordError, log
 from foreword.text.tokenizer import LineMode, TokenizerName
 
 
@@ -16,11 +16,9 @@ def open_model(
         return open_starter(tokenizer, lines)
     try:
         return foreword.load(path, tokenizer=tokenizer, lines=lines)
-    except ForewordError as error:
+    except EncodingError as error:
         # Beside -m, the remedy that the reader names would apply to the text instead.
-        if "--encoding" in str(error):
-            raise ForewordError(f"{error} For a model, do so in `foreword convert`.") from error
-        raise
+        raise ForewordError(f"{error} For a model, do so in `foreword convert`.") from error
 
 
 def open_starter(tokenizer: TokenizerName | None, lines: LineMode | None) -> "foreword.Model":

@@ -119,6 +119,11 @@ class _Reader:
         skipped = 0
         while self._heading != b"\\data\\":
             for piece in self._body():
+                if not skipped and piece.text.startswith((b"iARPA", b"qARPA")):
+                    raise ForewordError(
+                        f"{self._file} is in IRSTLM's own format, whose numbers are not ARPA's. "
+                        "Convert it with `compile-lm --text=yes`."
+                    )
                 skipped += len(piece.text)
                 if skipped > _LONGEST_PREAMBLE:
                     break

@@ -80,7 +80,7 @@ class LanguageModel(ABC):
             raise ForewordError(f"The prefix is {prefix!r}; give a string.")
         ids = self.encoder.context(context, sentence_start=sentence_start)
         word_range = self.vocabulary.starting_with(self.tokenizer.token(prefix))
-        words, scores = self.best_ids(ids, min(k, word_range[1] - word_range[0]), word_range)
+        words, scores = self.best_ids(ids, min(int(k), word_range[1] - word_range[0]), word_range)
         if scores and scores[-1] == -np.inf:  # Words of probability 0 tie, at whatever order.
             possible = words[: scores.index(-np.inf)]
             rest = itertools.filterfalse(set(possible).__contains__, range(*word_range))

@@ -1,8 +1,13 @@
 """`load`: a file to a model."""
 
+from pathlib import Path
+
+import numpy as np
+
 from foreword.errors import ForewordError
 from foreword.formats.files import is_model_file
 from foreword.models.ngram import Model, map_model
+from foreword.text.events import FIRST_WORD
 from foreword.text.reading import TextFile
 from foreword.text.sources import PathLike, as_path
 from foreword.text.tokenizer import LineMode, Tokenizer, TokenizerName
@@ -28,11 +33,26 @@ def load(
     path = as_path(path)
     try:
         if is_model_file(path):
-            return map_model(path, retokenize)
+            model = map_model(path, retokenize)
+            return _checked_for_case(model, path) if tokenizer else model
     except OSError as error:
         raise ForewordError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
     # Imported here because each kernel that is merely defined adds to start-up.
     from foreword.formats.arpa_reader import read_arpa
 
-    return Model(read_arpa(TextFile(path, encoding, errors), retokenize(Tokenizer("whitespace"))))
+    file = TextFile(path, encoding, errors)
+    return _checked_for_case(Model(read_arpa(file, retokenize(Tokenizer("whitespace")))), path)
+
+
+def _checked_for_case(model: Model, path: Path) -> Model:
+    """Folded text would find next to nothing in a vocabulary that is all in capitals."""
+    if model.tokenizer.name == "words":
+        words = np.frombuffer(model.vocabulary.words.text, np.uint8)
+        first = words[model.vocabulary.words.offsets[FIRST_WORD:-1]]
+        if np.count_nonzero(first - ord("A") < 26) > 9 * np.count_nonzero(first - ord("a") < 26):
+            raise ForewordError(
+                f"The words of {path} are in capitals, which --tokenizer words would never "
+                "match. Use --tokenizer whitespace, with text in the model's case."
+            )
+    return model

@@ -1,5 +1,6 @@
 """`Model`: an n-gram model in back-off form."""
 
+import copy
 import dataclasses
 import io
 import math
@@ -68,7 +69,7 @@ class Model(LanguageModel):
             "vocabulary": len(self.vocabulary),
             "tokenizer": self.tokenizer.name,
             "lines": self.tokenizer.lines,
-            **self.contents.training,
+            **copy.deepcopy(self.contents.training),
         }
 
     def __repr__(self) -> str:
@@ -131,7 +132,7 @@ class Model(LanguageModel):
         self, context: Array, k: int, word_range: tuple[int, int]
     ) -> tuple[list[int], list[float]]:
         words, scores = np.empty(k, np.int64), np.empty(k)
-        found = self._top_k(np.asarray(context, np.uint32), word_range, words, scores)
+        found = self._top_k(np.ascontiguousarray(context, np.uint32), word_range, words, scores)
         return words[:found].tolist(), scores[:found].tolist()
 
     def best_ids_batch(

@@ -109,6 +109,8 @@ def top_k(
 ) -> int:
     """Fill `words` with the best ids of a range, ties to the lower. Returns how many there are."""
     trie = model.trie
+    last_word = min(max(word_range[1], 1), trie.order_start[1])
+    first_word = min(max(word_range[0], 1), last_word)
     state = scratch(MAX_ORDER, np.int64)[: len(trie.order_start) - 2]
     read_context(model, context, state)
 
@@ -120,11 +122,11 @@ def top_k(
         node = state[length - 1]
         if node != MISSING:
             low, high = signed(trie.first_child[node]), signed(trie.first_child[node + 1])
-            low = _first_from(trie, low, high, word_range[0])
-            slices.append((low, _first_from(trie, low, high, word_range[1]), length))
+            low = _first_from(trie, low, high, first_word)
+            slices.append((low, _first_from(trie, low, high, last_word), length))
             backoffs[length] = backoff
             backoff += model.log_backoff[node]
-    slices.append((word_range[0], word_range[1], 0))
+    slices.append((first_word, last_word, 0))
     backoffs[0] = backoff
 
     found = 0

@@ -5,14 +5,16 @@ folder is named after every file that imports this module. A constant that a ker
 therefore live in such a file.
 """
 
+import contextlib
 import functools
 import hashlib
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import register_jitable
 
 from foreword.errors import log
@@ -35,14 +37,35 @@ def _fingerprint() -> str:
 _CACHE = cache_folder(f"kernels/{_fingerprint()}")
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A power cut, a full disk or two processes saving at once costs a compile and no more."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            compiled = super().load_overload(signature, context)
+            if compiled is None or compiled.signature.args == tuple(signature):
+                return compiled
+        except (EOFError, pickle.UnpicklingError):
+            pass
+        with contextlib.suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def _compile_lazily(function: Function, *, allocates: bool) -> Function:
-    # Numba reads this setting as it decorates; other libraries keep their own value.
-    elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        decorate = numba.njit(cache=_CACHE is not None, nogil=True, _nrt=allocates, **_OPTIONS)
-        return cast(Function, decorate(function))
-    finally:
-        numba.config.CACHE_DIR = elsewhere
+    dispatcher = numba.njit(nogil=True, _nrt=allocates, **_OPTIONS)(function)
+    if _CACHE:
+        # Numba reads this setting as a cache is made; other libraries keep their own value.
+        elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+        try:
+            dispatcher._cache = _Cache(function)
+        finally:
+            numba.config.CACHE_DIR = elsewhere
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:

@@ -39,6 +39,8 @@ _UNLISTED = """
     sambo sapphic scat sexiness sexpot sext shitload sluttish sodomite sodomize sodomy spank spastic
     squaw squirting stripper striptease swinger topless tranny transvestite twink upskirt vaginal
     vibrator voyeurism voyeuristic whoredom whorish wog yid zoophilia
+    cathouse darkey darky deflower erogenous harlot hottentot jewess midget mongoloid onanism
+    oversexed pickaninny piccaninny poof poofter strumpet
 """
 
 

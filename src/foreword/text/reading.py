@@ -14,7 +14,7 @@ import numpy as np
 import webencodings
 from xopen import xopen
 
-from foreword.errors import ForewordError
+from foreword.errors import EncodingError, ForewordError, NotTextError
 from foreword.runtime.progress import stage
 from foreword.text.tokenizer import check_choice
 
@@ -24,6 +24,13 @@ LONGEST_RUN = 1 << 30
 
 _UTF8 = codecs.lookup("utf-8")
 _SAMPLE = 1024
+_SIGNATURES = (
+    (0, b"\x89FWD", "it is a model, which is loaded from a plain file of its own, with -m"),
+    (0, b"PK\x03\x04", "unzip it or, if it is a document, export it as plain text"),
+    (257, b"ustar", "unpack this archive, and name its folder"),
+    (0, codecs.BOM_UTF32_LE, "convert it from UTF-32 to UTF-8"),
+    (0, codecs.BOM_UTF32_BE, "convert it from UTF-32 to UTF-8"),
+)
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -34,6 +41,7 @@ class TextFile:
     path: Path
     encoding: str = "utf-8"
     errors: str = "strict"
+    is_named: bool = True  # As opposed to found in a folder.
 
     def __post_init__(self) -> None:
         check_choice("way to handle errors", self.errors, ("strict", "replace"))
@@ -84,14 +92,14 @@ class TextFile:
                 text = newlines.decode(decoder.decode(data, final=not data), not data).encode()
             except UnicodeError as error:
                 if is_start and b"\0" in data[:_SAMPLE] and decoder.encoding is fallback:
-                    raise self._binary() from None
+                    raise self._binary(data) from None
                 raise self._undecodable(error, decoder.encoding.codec_info.name, line) from None
             is_plain = (
                 text == data and self.errors == "strict" and decoder.encoding.codec_info is _UTF8
             )
             if text:
                 if is_start and _looks_binary(text[:_SAMPLE]):
-                    raise self._binary()
+                    raise self._binary(data)
                 line, is_start = line + count_lines(text), False
                 yield text
 
@@ -117,8 +125,11 @@ class TextFile:
             ) from error
         yield b""
 
-    def _binary(self) -> ForewordError:
-        return ForewordError(
+    def _binary(self, data: bytes) -> NotTextError:
+        for start, mark, meaning in _SIGNATURES:
+            if data.startswith(mark, start):
+                return NotTextError(f"{self} is a binary file, not text: {meaning}.")
+        return NotTextError(
             f"{self} is a binary file, not text. Save it as plain text in UTF-8 or, if it is "
             "UTF-16 with no byte-order mark, pass --encoding utf-16-le."
         )
@@ -127,7 +138,7 @@ class TextFile:
         if isinstance(error, UnicodeDecodeError):
             before = error.object[: error.start].decode(encoding, "replace")
             line += len(re.findall("\r\n?|\n", before))
-        return ForewordError(
+        return EncodingError(
             f"{self}, line {line}: these bytes are not {encoding}. Name the file's encoding with "
             "--encoding (such as cp1252), or pass --errors replace."
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from foreword.errors import ForewordError
+from foreword.errors import ForewordError, NotTextError, log
 from foreword.text.reading import BLOCK_BYTES, STANDARD_INPUT, TextFile, count_lines, whole_lines
 from foreword.text.tokenizer import WHITE_SPACE, Tokenizer
 
@@ -50,7 +50,7 @@ def text_files(
             "once for each file."
         )
     return [
-        TextFile(file, name, errors)
+        TextFile(file, name, errors, is_named=file == as_path(path))
         for path, name in zip(paths, itertools.cycle(encodings))
         for file in _files_under(as_path(path))
     ]
@@ -136,6 +136,15 @@ def passages(blocks: Iterable[Block]) -> Iterator[Passage]:
 
 
 def _file_blocks(file: TextFile) -> Iterator[Block]:
+    try:
+        yield from _text_blocks(file)
+    except NotTextError:
+        if file.is_named:
+            raise
+        log.warning("Passing over %s, which holds no text.", file)
+
+
+def _text_blocks(file: TextFile) -> Iterator[Block]:
     is_blank = True
     for text in file.blocks():
         if is_blank and _ARPA_HEADER.search(text, 0, 1 << 14):
@@ -146,7 +155,7 @@ def _file_blocks(file: TextFile) -> Iterator[Block]:
         yield Block(text, False, str(file) if is_blank else None)
         is_blank = is_blank and text.isspace()
     if is_blank:
-        raise ForewordError(f"{file} is empty; give a file with text in it.")
+        raise NotTextError(f"{file} is empty; give a file with text in it.")
 
 
 def read_lines(files: Iterable[TextFile]) -> Iterator[list[str]]:

@@ -45,9 +45,10 @@ def _byte_set(members: bytes) -> Array:
 # Abbreviations that seldom end a sentence.
 _TITLES = _keys(
     "mr mrs ms messrs dr prof st mt jr sr vs gen gov sen rep lt col sgt capt rev cf approx "
-    "jan feb aug sept oct nov dec"
+    "jan feb aug sept oct nov dec inc corp co ltd bros ave blvd ft oz lb lbs vol fig pp"
 )
 _COMMON_DOMAINS = _keys("com org net edu gov io uk")
+_NUMBER_SIGN = _keys("no")
 _WWW = _keys("www")
 _NOT_AN_INITIAL = _keys("i")
 
@@ -57,7 +58,7 @@ _IN_MAILBOX = _byte_set(b".-_+%")
 _IN_URL = _byte_set(b"./:?#[]@!$&'()*+,;=-_~%")
 _ENDS_URL = _byte_set(b"/=")
 _STARTS_ADDRESS = _byte_set(b".-+%@:")
-_DOT, _AT, _SLASH, _UNDERSCORE, _LESS_THAN, _APOSTROPHE = b".@/_<'"
+_DOT, _AT, _SLASH, _UNDERSCORE, _LESS_THAN, _APOSTROPHE, _SPACE = b".@/_<' "
 _AFTER_SCHEME = int.from_bytes(b"://", "little")
 # The longest host name. It also keeps the search for addresses linear in the text.
 _LONGEST_NAME = 255
@@ -178,6 +179,8 @@ def _dotted_end(text: bytes, start: int, word_end: int) -> int:
 def _is_abbreviation(text: bytes, start: int, end: int) -> bool:
     if _initial_end(text, start) == end:
         return not _is_among(_NOT_AN_INITIAL, text, start, end)
+    if _is_among(_NUMBER_SIGN, text, start, end):
+        return character_at(text, end + 1 + (_byte_at(text, end + 1) == _SPACE))[0] == DIGIT
     return _is_among(_TITLES, text, start, end)
 
 
