@@ -11,7 +11,7 @@ import foreword
 from foreword import ForewordError, generate
 from foreword.cli.app import run
 from foreword.smoothing.registry import ESTIMATORS
-from foreword.tasks.generation_text import attach_punctuation
+from foreword.tasks.generation.text import attach_punctuation
 
 SETTINGS = [
     {},
@@ -110,7 +110,10 @@ def test_every_estimator(smoothing):
     model = foreword.train(zipf_lines(2, 400, 80), 3, smoothing, "whitespace")
     for settings in ({}, {"temperature": 2}, {"top_p": 0.83}, {"top_k": 4}):
         check_draws(model, "w1 w0", settings, 8000)
-    assert generate(model, "w1", beam=3)[0].tokens
+    for settings in ({}, {"top_p": 0.9}, {"top_k": 9}, {"beam": 9}):
+        for sample in generate(model, "w1", 9, seed=1, **settings):
+            whole = model.score(sample.text) - math.log10(model.probability("w1"))
+            assert sample.log_probability == pytest.approx(whole) or not sample.finished
 
 
 @pytest.mark.parametrize("seed", range(len(SETTINGS)))

@@ -1,6 +1,7 @@
 """The JSON API and its guards, on a real server."""
 
 import asyncio
+import dataclasses
 import gzip
 import json
 import os
@@ -85,6 +86,32 @@ def test_suggestions_carry_the_models_probabilities(client, news):
         {"word": word, "probability": pytest.approx(p), "replace": 0, "kind": "word"}
         for word, p in news.predict("are expecting a", 3)
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "context"),
+    [
+        ("are expecting a ", "baby", "are expecting a"),
+        ("Oh. WE FLEW TO LO", "LONDON", "we flew to"),
+    ],
+)
+def test_a_suggestion_is_explained_as_python_explains_it(client, news, text, word, context):
+    reply = client.post("/api/explain", json={"text": text, "word": word}).json()
+    assert reply == {"words": [dataclasses.asdict(foreword.explain(news, context, word=word))]}
+    best = client.post("/api/suggest", json={"text": text, "k": 1}).json()["suggestions"][0]
+    assert (best["word"], best["probability"]) == (
+        word,
+        pytest.approx(reply["words"][0]["probability"]),
+    )
+
+
+def test_a_phrase_is_explained_a_word_at_a_time(client):
+    words = client.post("/api/explain", json={"text": "we,", "word": " are expecting"}).json()[
+        "words"
+    ]
+    assert [word["name"] for word in words] == ["P(are | <s> we)", "P(expecting | we are)"]
+    for word, status in (("?", 400), ("a" * 301, 422)):
+        assert client.post("/api/explain", json={"text": "", "word": word}).status_code == status
 
 
 def test_skipping_blocking_and_choosing_a_model(server):
@@ -351,6 +378,21 @@ def test_a_connection_is_traced_only_while_it_is_open(family, host):
 def test_an_untraced_caller_is_a_guest():
     caller = Access("127.0.0.1").identify({"host": "localhost"}, Account.UNKNOWN, is_data=True)
     assert not caller.is_owner
+
+
+@pytest.mark.usefixtures("secrets")
+def test_explanations_reveal_nothing_personal(server, client):
+    def explained(word, origin=FRIEND, **rest):
+        headers, request = {"origin": origin}, {"text": "password is ", "word": word, **rest}
+        return client.post("/api/explain", json=request, headers=headers)
+
+    assert "Zanzibarish" in server.words("password is Zanz")
+    for origin in (FRIEND, server.url):
+        assert explained("Zanzibarish", origin).json() == explained("Qwerty").json()
+    assert explained("Qwerty").json()["words"][0]["oov"]
+    assert explained("is", server.url, model="diary").status_code == 200
+    assert explained("is", model="diary").status_code == 404
+    assert explained("is", "http://localhost:9").status_code == 403
 
 
 def test_only_an_allowed_origin_passes_the_preflight(client):

@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import MARKUP, serving
+from serving import LINES, MARKUP, serving
 
 import foreword
 
@@ -361,3 +361,32 @@ def test_the_reference_sends_its_example(browser, server):
     with opened(browser, f"{server.url}/docs", ready="details") as page:
         page.get_by_role("button", name="Send").click()
         expect(page.locator("details[open] pre")).to_contain_text('"suggestions"')
+
+
+def test_why_a_word_is_suggested(page):
+    write(page, "We are expecting a ", "baby")
+    press(page, "ArrowDown", "Alt+y")
+    panel = page.get_by_role("dialog", name="Why “delay”?")
+    expect(panel.get_by_role("radio", name="delay")).to_be_focused()
+    expect(panel.get_by_role("listitem")).to_have_count(3)
+    press(page, "ArrowLeft")
+    steps = page.get_by_role("dialog", name="Why “baby”?").get_by_role("listitem")
+    expected = foreword.explain(foreword.train(LINES, order=3), "expecting a", word="baby")
+    expect(steps.last).to_contain_text("“baby” after “expecting a” has count 4 of 9")
+    expect(steps).to_contain_text([step.equations[-1].arithmetic for step in expected.steps])
+    expect(page.locator("#why-remark")).to_be_empty()
+    press(page, "Escape")
+    expect(offers(page).first).to_have_accessible_name("baby")
+    press(page, "Tab")
+    shows(page, "We are expecting a baby ")
+
+
+def test_why_on_a_phone_keeps_markup_as_text(browser, server):
+    with opened(browser, server.url, **PHONE) as page:
+        page.get_by_label("Model", exact=True).select_option("markup")
+        page.get_by_label("Your text").fill("see ")
+        page.get_by_role("button", name="Why?").tap()
+        panel = page.locator("#why")
+        expect(panel.get_by_role("listitem").last).to_contain_text(MARKUP.split()[0])
+        assert page.evaluate("window.ran") is None
+        assert panel.evaluate("e => e.scrollWidth <= e.clientWidth")

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import smooth, train
-    from foreword.tasks.generation import Sample, generate
+    from foreword.tasks.explanation.explain import Explanation, SentenceExplanation, explain
+    from foreword.tasks.explanation.tables import Tables, tabulate
+    from foreword.tasks.generation.generate import Sample, generate
     from foreword.tasks.suggestions.evaluation import Evaluation, evaluate
     from foreword.tasks.suggestions.personal.store import PersonalStore
     from foreword.tasks.suggestions.suggester import Offer, Suggester
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Counted",
     "Evaluation",
+    "Explanation",
     "ForewordError",
     "LanguageModel",
     "Model",
@@ -27,15 +30,19 @@ __all__ = [
     "Perplexity",
     "PersonalStore",
     "Sample",
+    "SentenceExplanation",
     "State",
     "Suggester",
     "Suggestion",
+    "Tables",
     "TokenScore",
     "count",
     "evaluate",
+    "explain",
     "generate",
     "load",
     "smooth",
+    "tabulate",
     "train",
 ]
 
@@ -43,21 +50,26 @@ __all__ = [
 _HOMES = {
     "Counted": "models.counting",
     "Evaluation": "tasks.suggestions.evaluation",
+    "Explanation": "tasks.explanation.explain",
     "LanguageModel": "models.base",
     "Model": "models.ngram",
     "Offer": "tasks.suggestions.suggester",
     "Perplexity": "models.results",
     "PersonalStore": "tasks.suggestions.personal.store",
-    "Sample": "tasks.generation",
+    "Sample": "tasks.generation.generate",
+    "SentenceExplanation": "tasks.explanation.explain",
     "State": "models.ngram",
     "Suggester": "tasks.suggestions.suggester",
     "Suggestion": "models.results",
+    "Tables": "tasks.explanation.tables",
     "TokenScore": "models.results",
     "count": "models.counting",
     "evaluate": "tasks.suggestions.evaluation",
-    "generate": "tasks.generation",
+    "explain": "tasks.explanation.explain",
+    "generate": "tasks.generation.generate",
     "load": "models.loading",
     "smooth": "models.training",
+    "tabulate": "tasks.explanation.tables",
     "train": "models.training",
 }
 

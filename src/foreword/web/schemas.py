@@ -85,6 +85,57 @@ class Scores(BaseModel):
     results: list[Score] = Field(description="One for each text.")
 
 
+class ExplainRequest(BaseModel):
+    model_config = _request(text="thank you very ", word="much")
+
+    text: Text = Field(description="All before the cursor, as for /api/suggest.")
+    word: Text = Field(
+        max_length=300, description="A suggestion. It replaces a word that the text leaves open."
+    )
+    model: ModelName = None
+
+
+class Equation(BaseModel):
+    name: str
+    arithmetic: str = Field(description="Empty for a figure taken as it stands.")
+    result: str
+
+
+class Step(BaseModel):
+    """One order's part. The counts are null where the model does not keep them."""
+
+    order: int
+    ngram: list[str]
+    note: str = Field(description="The counts, in a sentence.")
+    equations: list[Equation]
+    count: int | None = Field(description="How often the n-gram occurs.")
+    count_used: int | None = Field(description="That, or Kneser-Ney's continuation count.")
+    total: int | None = Field(description="The sum of count_used over the context's successors.")
+    types: int | None = Field(description="How many successors.")
+    discount: float | None
+    denominator: float | None
+    own: float = Field(description="(count_used - discount) / denominator")
+    weight: float
+    lower: float = Field(description="The probability at the order below.")
+    probability: float
+
+
+class Explanation(BaseModel):
+    word: str = Field(description="The token: <unk> if unknown.")
+    context: list[str] = Field(description="As much as the model's order takes in.")
+    oov: bool = Field(description="Whether the model lacks the word.")
+    probability: float
+    log_probability: float | None = Field(description="log10; null if the probability is 0.")
+    surprisal: float | None = Field(description="In bits.")
+    name: str = Field(description="Such as P(much | very).")
+    rule: list[str] = Field(description="The estimator, and how an order's figures combine.")
+    steps: list[Step] = Field(description="From the lowest order that matters.")
+
+
+class Explanations(BaseModel):
+    words: list[Explanation] = Field(description="One for each token of the suggestion.")
+
+
 class Health(BaseModel):
     status: Literal["ok"]
     version: str

@@ -58,7 +58,7 @@ def generate(
       foreword generate -m model.fw "once upon" --temperature 0.8 --top-p 0.9
       foreword generate -m model.fw "thank you" --beam 10 -n 3
     """
-    from foreword.tasks.generation import generate_batches
+    from foreword.tasks.generation.generate import generate_batches
 
     model = open_model(model_path, tokenizer, lines)
     notice_starter(model_path)

@@ -65,10 +65,10 @@ class Suggester:
             raise ForewordError(f"{model!r:.60} is not a model; pass what `foreword.load` returns.")
         self.model = model
         self.personal = personal
-        self._lexicon = lexicon_of(model)
+        self.lexicon = lexicon_of(model)
         self._allows = word_filter(block, allow_offensive)
         # These stay the same from one letter of a word to the next.
-        self._context = lru_cache(256)(self._lexicon.context)
+        self._context = lru_cache(256)(self.lexicon.context)
         self._next_at_revision = lru_cache(256)(self._find_next)
 
     def suggest(self, text: str, k: int = 5, skip: Iterable[str] = ()) -> list[Offer]:
@@ -78,7 +78,7 @@ class Suggester:
         if not isinstance(k, int | np.integer) or k < 0:
             raise ForewordError(f"k is {k!r}; ask for a whole number of offers, 0 or more.")
         skipped = {fold(word.strip()) for word in ([skip] if isinstance(skip, str) else skip)}
-        cursor = read_cursor(text, self._lexicon.splitter)
+        cursor = read_cursor(text, self.lexicon.splitter)
         typed = cursor.typed
         if not k or len(typed) > LONGEST_WORD or PRIVATE_START.search(typed.lower()):
             return []
@@ -90,7 +90,7 @@ class Suggester:
         learned = self.personal.current_model() if self.personal else None
         choices = self._choose(cursor, int(k), skipped, learned)
 
-        capital = cursor.opens_sentence and not self._lexicon.keeps_case
+        capital = cursor.opens_sentence and not self.lexicon.keeps_case
         fits: Kind = "completion" if typed else "word"
         offers = [
             Offer(
@@ -109,7 +109,7 @@ class Suggester:
         """Load or compile every kernel now, so that no keystroke waits for one."""
         for text in ("", "the ", "abc"):
             self.suggest(text)
-        self._lexicon.probabilities(self._lexicon.context(""), ["a"])
+        self.lexicon.probabilities(self.lexicon.context(""), ["a"])
         if self.personal:
             compile_ranking()
             read_lesson([])
@@ -154,7 +154,7 @@ class Suggester:
         self, cursor: Cursor, context: Array, count: int, typos: bool, learned: PersonalModel | None
     ) -> tuple[list[_Choice], bool]:
         """The best of the model and of the learned words, mixed, and whether there are no more."""
-        lexicon = self._lexicon
+        lexicon = self.lexicon
         base = lexicon.best(context, cursor.typed, count, typos=typos)
         words = [fold(token) if lexicon.keeps_case else token for token, _ in base]
         recalled = None
@@ -184,7 +184,7 @@ class Suggester:
 
     def _spelling(self, choice: _Choice, typed: str, learned: PersonalModel | None) -> str:
         """The user's own, unless the model has one and knows better."""
-        lexicon = self._lexicon
+        lexicon = self.lexicon
         if choice.weight == OTHER_CASE and lexicon.knows(
             as_typed := typed + choice.token[len(typed) :]
         ):
@@ -233,7 +233,7 @@ class Suggester:
         return self._next_at_revision(before, learned, learned.revision if learned else 0)
 
     def _find_next(self, before: str, learned: PersonalModel | None, _: int) -> _Choice | None:
-        cursor = read_cursor(before, self._lexicon.splitter)
+        cursor = read_cursor(before, self.lexicon.splitter)
         choices = [] if cursor.typed else self._choose(cursor, 1, set(), learned)
         return choices[0] if choices else None
 

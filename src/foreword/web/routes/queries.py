@@ -1,10 +1,12 @@
 """What anyone who may reach the server may ask."""
 
+import dataclasses
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
+from foreword.tasks.explanation.offers import explain_offer
 from foreword.web import schemas
 from foreword.web.shelf import Shelf
 
@@ -43,6 +45,12 @@ def router(shelf: Shelf, *, is_personal: bool) -> APIRouter:
             for result, tokens in zip(results, model.score_tokens(texts), strict=True):
                 result["words"] = [{**t._asdict(), "surprisal": t.surprisal} for t in tokens]
         return {"results": results} if request.text is None else results[0]
+
+    @routes.post("/explain", response_model=schemas.Explanations)
+    def explain(request: schemas.ExplainRequest) -> Any:
+        """The model's arithmetic for a suggestion. Personal words play no part."""
+        words = explain_offer(shelf.get(request.model).suggester, request.text, request.word)
+        return {"words": list(map(dataclasses.asdict, words))}
 
     @routes.get("/models")
     async def list_models() -> schemas.Models:

@@ -7,6 +7,7 @@ import { countSavings } from "./savings.js";
 import { setUpSurprisal } from "./surprisal.js";
 import { onDrop, setUpTraining } from "./training.js";
 import { $, complain, toast } from "./ui.js";
+import { setUpWhy } from "./why.js";
 import { setUpWords } from "./words.js";
 
 const editor = $("editor");
@@ -19,6 +20,7 @@ addEventListener("pagehide", () => (sessionStorage.draft = editor.value));
 
 countSavings(editor);
 setUpSurprisal(editor);
+setUpWhy(editor, typing);
 
 $("model").addEventListener("change", () => {
   typing.options.model = sessionStorage.model = $("model").value;

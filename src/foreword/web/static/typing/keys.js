@@ -3,6 +3,8 @@
 // On a Mac, Option with a digit types a symbol.
 const IS_APPLE = /Mac|iP/.test(navigator.platform);
 export const MODIFIER = IS_APPLE ? "⌃" : "Alt ";
+export const isChord = ({ altKey, ctrlKey, metaKey }) =>
+  !metaKey && (IS_APPLE ? ctrlKey && !altKey : altKey && !ctrlKey);
 
 /**
  * {accept: index}, {move: step}, {close: true}, or null for a key that keeps its usual job.
@@ -10,9 +12,8 @@ export const MODIFIER = IS_APPLE ? "⌃" : "Alt ";
  */
 export function meaning(event, { active, isBrowsing, digits, isAtEnd }) {
   const { key, altKey, ctrlKey, metaKey, shiftKey } = event;
-  const isChord = !metaKey && (IS_APPLE ? ctrlKey && !altKey : altKey && !ctrlKey);
   const place = event.code.match(/^Digit([1-9])$/)?.[1];
-  if (place && isChord && !shiftKey) return { accept: place - 1 };
+  if (place && isChord(event) && !shiftKey) return { accept: place - 1 };
   if (altKey || ctrlKey || metaKey) return null;
   if (/^[1-9]$/.test(key) && (digits || isBrowsing)) return { accept: key - 1 };
   if (shiftKey) return null;

@@ -71,6 +71,18 @@ export class Typing {
     styles.addEventListener("load", redraw);
   }
 
+  /** The suggestion that Tab would take, if any. */
+  get chosen() {
+    return this.#offers[this.#active];
+  }
+
+  /** The body of a request for suggestions at the caret. */
+  request() {
+    const { value, selectionEnd: caret } = this.textarea;
+    const { model, k } = this.options;
+    return { text: value.slice(0, caret).slice(-CONTEXT), k: touch.matches ? 3 : k, model };
+  }
+
   /** Ask what could come at the caret, and show it. */
   async suggest() {
     const { value, selectionStart, selectionEnd: caret, readOnly } = this.textarea;
@@ -86,10 +98,8 @@ export class Typing {
     if (this.#offers.length) this.#draw();
 
     const before = value.slice(0, caret);
-    const { model, k } = this.options;
-    const request = { text: before.slice(-CONTEXT), k: touch.matches ? 3 : k, model };
     try {
-      const { suggestions } = await call("POST", "suggest", request);
+      const { suggestions } = await call("POST", "suggest", this.request());
       this.#fire("reply");
       if (asked !== this.#asked) return;
       if (!suggestions.length || !this.#isCurrent()) return this.close();

@@ -8,7 +8,7 @@ import numpy as np
 from foreword.models.base import LanguageModel
 from foreword.query.sampling import Limits
 from foreword.runtime.arrays import Array
-from foreword.tasks.generation_draws import Runs, likeliest
+from foreword.tasks.generation.draws import Runs, likeliest
 from foreword.text.events import END
 
 

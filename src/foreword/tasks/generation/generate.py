@@ -11,9 +11,9 @@ from foreword.errors import ForewordError
 from foreword.models.base import LanguageModel
 from foreword.query.sampling import Limits
 from foreword.runtime.threads import in_parallel
-from foreword.tasks.generation_beam import beam_search
-from foreword.tasks.generation_draws import Runs, sampler_for
-from foreword.tasks.generation_text import writer
+from foreword.tasks.generation.beam import beam_search
+from foreword.tasks.generation.draws import Runs, sampler_for
+from foreword.tasks.generation.text import writer
 from foreword.text.events import END, START
 from foreword.text.sources import Line
 

@@ -18,6 +18,7 @@ from foreword.query.sampling import Limits, Masses
 from foreword.query.state import log_distribution, read_context
 from foreword.runtime.arrays import Array
 from foreword.text.events import END, FIRST_WORD, START, UNKNOWN
+from foreword.text.framing import GAP
 
 _BUFFER = 1 << 16
 # How many words to propose in each round, before a top-p draw gives up and sorts the vocabulary.
@@ -136,6 +137,7 @@ class BackoffSampler(Sampler):
     """Draws from the same distribution as `Sampler`, without top-k."""
 
     tables: _Tables
+    is_scaled: bool  # Whether the trie leaves a factor out of each context's scores.
 
     @property
     def is_parallel(self) -> bool:
@@ -143,8 +145,18 @@ class BackoffSampler(Sampler):
 
     def runs(self, context: Array, count: int, random: np.random.Generator) -> Runs:
         if self.top_p < 1:
-            return super().runs(context, count, random)
-        return self._draw_runs(self._state(context), count, random)
+            runs = super().runs(context, count, random)
+        else:
+            runs = self._draw_runs(self._state(context), count, random)
+        return self._rescored(context, runs) if self.is_scaled else runs
+
+    def _rescored(self, context: Array, runs: Runs) -> Runs:
+        opening = np.append(np.uint32(GAP), context[-self.model.order :])
+        starts = runs.lengths.cumsum() - runs.lengths
+        places = starts.repeat(len(opening))
+        ids = np.insert(runs.ids, places, np.tile(opening, len(starts)))
+        scores = np.delete(self.model.score_ids(ids)[0], places + np.arange(len(places)))
+        return runs._replace(log_probabilities=np.add.reduceat(scores, starts))
 
     def _next(self, context: Array, length: int, random: np.random.Generator) -> tuple[int, float]:
         """Draw from the whole distribution until a word proves to be in the nucleus."""
@@ -196,4 +208,6 @@ def sampler_for(
     tables = _latest_tables.get(model)
     if tables is None or tables.power != plain.power:
         tables = _latest_tables[model] = _Tables(model.contents.backoff, plain.power)
-    return BackoffSampler(model, limits, temperature, None, top_p, tables)
+    return BackoffSampler(
+        model, limits, temperature, None, top_p, tables, model.contents.form == "score"
+    )

@@ -1,0 +1,1 @@
+"""The arithmetic behind a probability. Start with `explain`, then `steps`."""
