@@ -6,7 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import counts, generation, http_load, queries, startup, suggestions, training
+from benchmarks import (
+    counts,
+    generation,
+    http_load,
+    queries,
+    smoothing,
+    startup,
+    suggestions,
+    training,
+)
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 
@@ -14,6 +23,7 @@ from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 GROUPS = {
     "training": training,
     "counts": counts,
+    "smoothing": smoothing,
     "queries": queries,
     "startup": startup,
     "generation": generation,

@@ -284,3 +284,38 @@ def test_bars_may_overlap_and_restore_the_cursor(terminal, capsys, monkeypatch):
     err = capsys.readouterr().err
     assert all(text in err for text in ("Reading [/red]", "Counting", "A [bold]notice"))
     assert err.rindex("\x1b[?25h") > err.rindex("\x1b[?25l")
+
+
+def test_train_passes_on_the_smoothing_options(cli):
+    options = "--smoothing kneser-ney --discounts 0.5,0.75 --prune 0,1 --cutoff remove"
+    info = cli(f"train t.txt -o m.fw --order 3 {options} --assumed-vocabulary 50 --json").json()
+    assert (info["discounts"], info["prune"]) == ([[0.5, 0.75]] * 3, [0, 1, 1])
+    assert (info["cutoff"], info["assumed_vocabulary"], info["ngrams"]) == ("remove", 50, [9, 2, 0])
+
+
+def test_smooth_equals_train(cli):
+    options = "--smoothing jelinek-mercer --heldout t.txt --buckets 2 --order 2"
+    assert cli(f"train t.txt -o a.fw {options}").status == 0
+    assert cli(f"smooth -m t.fw -o b.fw {options}").status == 0
+    assert Path("a.fw").read_bytes() == Path("b.fw").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("train t.txt -o m.fw --prune 0,x", 2, "commas"),
+        ("train t.txt -o m.arpa --smoothing linear-interpolation", 1, "ARPA cannot hold"),
+        ("train t.txt -o t.fw --smoothing add-k --heldout t.fw", 1, "among the texts"),
+        ("smooth -m cafe.arpa -o m.fw", 1, "no counts"),
+    ],
+)
+def test_smoothing_refusals(cli, line, status, message):
+    result = cli(line)
+    assert (result.status, result.err.count("\n")) == (status, 1)
+    assert message in result.err
+
+
+def test_perplexity_counts_zeros(cli):
+    cli("smooth -m t.fw --smoothing mle -o m.fw")
+    lines = cli("perplexity -m m.fw -", stdin="red hen runs").out.splitlines()
+    assert (lines[0].split()[-1], lines[-1]) == ("inf", "Tokens of probability 0  1")

@@ -194,3 +194,21 @@ def test_saving_over_a_loaded_model_through_a_link(tiny, path):
     assert loaded.score(TINY[0]) == tiny.score(TINY[0])
     assert "newt" in foreword.load(path).vocabulary
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("smoothing", "fault"),
+    [
+        ("stupid-backoff", {"constants": [0.4]}),
+        ("stupid-backoff", {"constants": [0.4, 0]}),
+        ("linear-interpolation", {"constants": [0.5, 0.5]}),
+        ("linear-interpolation", {"constants": [1, 1, -1]}),
+        ("linear-interpolation", {"constants": [1, 1, 1]}),
+        ("linear-interpolation", {"constants": None}),
+        ("linear-interpolation", {"uniform_size": 0}),
+    ],
+)
+def test_invalid_constants_are_refused(path, smoothing, fault):
+    foreword.train(["a b c"], 2, smoothing).save(path)
+    image = rewritten(path.read_bytes(), lambda header, arrays: header.update(fault))
+    assert loads_or_refuses(path, image) is None

@@ -298,7 +298,7 @@ def test_other_refusals(tmp_path, caplog):
     with pytest.raises(ForewordError, match="from 1 to 3"):
         foreword.smooth(model, order=4)
     model.save(tmp_path / "m.arpa")
-    with pytest.raises(ForewordError, match="keeps no counts"):
+    with pytest.raises(ForewordError, match="holds no counts"):
         foreword.smooth(foreword.load(tmp_path / "m.arpa"))
 
 
@@ -335,3 +335,10 @@ def test_help_names_every_estimator():
     from foreword.cli.smoothing_options import _ESTIMATORS
 
     assert _ESTIMATORS.replace(" or ", ", ").removesuffix(".").split(", ") == list(ESTIMATORS)
+
+
+def test_stupid_backoff_gives_a_tie_to_the_commoner_word():
+    lines = [*(f"go w{number:02}" for number in range(40)), "w31 w31 w17"]
+    best = train(lines, 2, "stupid-backoff").predict("go", 3, prefix="w")
+    assert [word for word, _ in best] == ["w31", "w17", "w00"]
+    assert [score for _, score in best] == pytest.approx([1 / 40] * 3)

@@ -9,6 +9,7 @@ import pytest
 from samples import arpa_text, zipf_lines
 
 import foreword
+from foreword.smoothing.registry import ESTIMATORS
 
 
 def check_entries(model, arpa):
@@ -94,3 +95,22 @@ def test_kenlm_loads_the_export_and_agrees(name, options, tmp_path):
     model.save(tmp_path / "m.arpa")
     peer = kenlm.Model(str(tmp_path / "m.arpa"))
     assert model.score(lines) == pytest.approx(list(map(peer.score, lines)), abs=1e-4)
+
+
+def test_stupid_backoff_suggestions(data):
+    model = foreword.train(data / "swiftkey/train.tok", 5, "stupid-backoff", "whitespace")
+    result = foreword.evaluate(model, data / "swiftkey/test.tok")
+    accuracy = [result.top1, result.top3, result.top5, result.top10]
+    assert accuracy == pytest.approx([0.1326, 0.2271, 0.2779, 0.3523], abs=1e-4)
+    assert 0.490 <= result.keystroke_savings < 0.498  # The reference figure, and Kneser-Ney's.
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_lists_that_are_cut_off_give_whole_distributions(data, name):
+    lists = [data / f"counts/google-books/{order}grams_english.csv" for order in (1, 2, 3)]
+    model = foreword.train(lists, 3, name, from_counts=True, heldout=["one of the first days"])
+    for context in ("of", "one of", "of newt"):
+        distribution = model.distribution(context)
+        assert name == "mle" or distribution[2:].min() > 0
+        assert name == "stupid-backoff" or distribution.sum() == pytest.approx(1, abs=1e-5)
+    assert model.predict("one of", 1)[0].word == "the"

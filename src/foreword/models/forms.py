@@ -16,6 +16,9 @@ from foreword.runtime.arrays import Array
 from foreword.text.events import END, START
 from foreword.text.sources import Line, Source
 
+# Many relative frequencies tie. The commoner word should win, by less than float32's rounding.
+_TRACE = 1e-9
+
 
 class _HistoryModel(Model):
     """Answers everything through the methods over ids. Its state is the last words."""
@@ -55,26 +58,35 @@ class ScoreModel(_HistoryModel):
         ids = np.require(ids, np.uint32, ["C", "W"])
         scores, lengths = super().score_ids(ids)
         charge_unseen(ids, lengths, self._charges, self._is_padded, scores)
+        scores += self._tie_break.take(ids, mode="clip")
         return scores, lengths
 
     def log_distribution(self, context: Array) -> Array:
-        return super().log_distribution(context) + self._charge(context)
+        charge = self._charge_each(context, np.array([[0, len(context)]]))
+        return np.asarray(super().log_distribution(context) + self._tie_break[:-1] + charge)
 
     def best_ids(
         self, context: Array, k: int, word_range: tuple[int, int]
     ) -> tuple[list[int], list[float]]:
-        words, scores = super().best_ids(context, k, word_range)
-        charge = self._charge(context)
-        return words, [score + charge for score in scores]
+        whole, ranges = np.array([[0, len(context)]]), np.array([word_range])
+        words, scores = self.best_ids_batch(context, whole, k, ranges)
+        return words[words >= 0].tolist(), scores[words >= 0].tolist()
 
     def best_ids_batch(
         self, ids: Array, contexts: Array, k: int, ranges: Array
     ) -> tuple[Array, Array]:
-        words, scores = super().best_ids_batch(ids, contexts, k, ranges)
-        return words, scores + self._charge_each(ids, np.reshape(contexts, (-1, 2)))[:, None]
-
-    def _charge(self, context: Array) -> float:
-        return float(self._charge_each(context, np.array([[0, len(context)]]))[0])
+        contexts = np.broadcast_to(contexts, ranges.shape)
+        words, scores = np.empty((len(ranges), k), np.int64), np.empty((len(ranges), k))
+        # Ask for more and more until the words that tie with the k-th are all there.
+        rows, wanted = np.arange(len(ranges) if k else 0), 2 * k + 2
+        while len(rows):
+            found, stored = super().best_ids_batch(ids, contexts[rows], wanted, ranges[rows])
+            untied = stored + self._tie_break[found]
+            best = np.arange(len(rows))[:, None], np.argsort(-untied, kind="stable")[:, :k]
+            words[rows], scores[rows] = found[best], untied[best]
+            rows = rows[(found[:, -1] >= 0) & (stored[:, -1] >= scores[rows, -1])]
+            wanted *= 4
+        return words, scores + self._charge_each(ids, contexts)[:, None]
 
     def _charge_each(self, ids: Array, contexts: Array) -> Array:
         """Lay out the last words of each context as a row: a break, the words, any next word."""
@@ -85,6 +97,12 @@ class ScoreModel(_HistoryModel):
         charges, lengths = np.zeros(rows.size), super().score_ids(rows.ravel())[1]
         charge_unseen(rows.ravel(), lengths, self._charges, self._is_padded, charges)
         return charges[self.order :: self.order + 1]
+
+    @cached_property
+    def _tie_break(self) -> Array:
+        """A trace of each word's own score, then 0 for ids beyond the vocabulary."""
+        unigrams = self.contents.backoff.log_probability[: len(self.vocabulary)]
+        return np.append(_TRACE * unigrams.astype(np.float64), 0)
 
     @cached_property
     def _charges(self) -> Array:

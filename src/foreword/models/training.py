@@ -7,7 +7,6 @@ from typing import Any, Unpack, cast
 
 import numpy as np
 
-from foreword.counts.counts import Counts
 from foreword.counts.editing import up_to_order
 from foreword.counts.trie import MAX_ORDER
 from foreword.errors import ForewordError, log
@@ -69,9 +68,9 @@ def smooth(
     """
     counted = source if isinstance(source, Counted) else _counts_of(source)
     if order is not None:
-        order = _checked_order(order, counted.counts.trie.order)
+        order = _checked_order(order, counted.order)
         counted = replace(counted, counts=up_to_order(counted.counts, order))
-    settings = check_settings(smoothing, counted.counts.trie.order, options)
+    settings = check_settings(smoothing, counted.order, options)
     heldout = _heldout_ids(counted, settings, options.get("heldout"), encoding, errors)
     text = counted.ids
     if text is not None and counted.tokenizer.lines == "stream":
@@ -105,17 +104,10 @@ def _counts_of(model: object) -> Counted:
             f"Cannot smooth a {type(model).__name__}; give the result of foreword.count, or a "
             "trained model."
         )
-    contents = model.contents
-    if not contents.counts:
-        raise ForewordError(
-            "This model keeps no counts, as none read from ARPA does; train on its text instead."
-        )
-    settings = {"smoothing", *SmoothingOptions.__annotations__}
-    facts = {key: value for key, value in contents.training.items() if key not in settings}
-    if "prune" in contents.training:
-        facts["cut_off"] = True
-    counts = Counts(contents.backoff.trie, contents.counts.unpack())
-    return Counted(contents.tokenizer, contents.vocabulary, counts, facts)
+    counted = Counted.of(model)
+    if "prune" in model.contents.training:
+        return replace(counted, facts=counted.facts | {"cut_off": True})
+    return counted
 
 
 def _heldout_ids(

@@ -2,7 +2,8 @@
 
     S(w | h) = c(h w) / c(h •) if that is above 0, else α S(w | h')
 
-It ends at S(w) = c(w) / N. A word that was never seen gets α / N.
+It ends at S(w) = c(w) / N. A word that was never seen gets α / N. The model adds the
+factors of unseen histories, and settles ties, as it is queried: see models/forms.py.
 """
 
 from foreword.smoothing.evidence import Evidence
