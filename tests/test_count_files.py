@@ -193,3 +193,17 @@ def test_berkeleys_web_1t_folder(data):
     counted = read(data / "counts" / "web1t-layout")
     assert counted.facts["sentences"] == 95_119_665_584
     assert [counted.frequency(ngram) for ngram in ("/", "xxx", 'of the "')] == [4485993232, 1, 80]
+
+
+junk = st.lists(st.sampled_from([*'a1 \t,;"\n.', "\t1999", "9e17", "<s>", "é"]), max_size=12)
+
+
+@pytest.mark.parametrize("layout", ["srilm", "books 2", "books 3", "csv"])
+@given(junk.map("".join))
+def test_any_line_is_read_or_refused_by_number(layout, line):
+    try:
+        found = listed(read([LAYOUTS[layout], line]))
+    except ForewordError as error:
+        assert "The input, line" in str(error) or "scale them down" in str(error)  # noqa: PT017
+    else:
+        assert all(found[ngram] >= count for ngram, count in ENTRIES.items())
