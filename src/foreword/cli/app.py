@@ -13,9 +13,11 @@ from foreword.cli.commands import (
     explain,
     generate,
     info,
+    lab,
     learned,
     perplexity,
     predict,
+    report,
     score,
     serve,
     train,
@@ -44,10 +46,12 @@ for command in (
     convert.convert,
     info.info,
     serve.serve,
+    report.report,
 ):
     app.command()(command)
 app.command("type")(type_lines.type_lines)
 app.add_typer(learned.learned, name="learned")
+app.add_typer(lab.commands, name="lab")
 
 
 def _print_version(wanted: bool) -> None:
