@@ -40,7 +40,8 @@ CONVERSATIONAL = """
 SUGGESTIVE = """
     adult baby, adult content, adult entertainment, adult friend, adult fun, adult material,
     adult games, adult personal, barely legal, girls bound, girls gone, gone wild, hairy bush,
-    school girl, school girls, wet pants, women seeking
+    school girl, school girls, strip club, strip clubs, strip poker, wet pants,
+    women seeking
 """
 
 CAPITALISED = """
