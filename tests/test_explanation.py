@@ -14,7 +14,14 @@ from foreword.cli.app import run
 from foreword.smoothing.registry import ESTIMATORS
 
 SAM = ["I am Sam", "Sam I am", "I do not like green eggs and ham"]
-OPTIONS = [{}, {"padding": "full"}, {"prune": [0, 1, 1]}, {"prune": [0, 1, 1], "cutoff": "remove"}]
+OPTIONS = [
+    {},
+    {"min_count": 3, "closed_vocabulary": True},
+    {"assumed_vocabulary": 10**6},
+    {"padding": "full"},
+    {"prune": [0, 1, 1]},
+    {"prune": [0, 1, 1], "cutoff": "remove"},
+]
 
 
 def sam(smoothing, **options):

@@ -147,7 +147,7 @@ class Working:
             and term.denominator != term.total
             and self._smoothing not in _OWN_RULES
         ):
-            note += f" The total becomes {figure(term.denominator)}, to give unseen words a share."
+            note += f" The total becomes {figure(term.denominator)}, to set unseen words' share."
         return note
 
     def _uses_continuations(self, term: Term) -> bool:

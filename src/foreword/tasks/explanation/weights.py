@@ -13,6 +13,7 @@ from foreword.text.events import START
 
 # Successors are gone through one by one up to this many, and fewer in a large vocabulary.
 _MOST_SUCCESSORS, _MOST_WORK = 100, 2_000_000
+_MOST_DISCOUNTS = 8
 
 
 def weight_sum(model: Model, term: Term) -> str:
@@ -31,8 +32,10 @@ def weight_sum(model: Model, term: Term) -> str:
     discounts = Counter(other.discount for other in seen if other.discount)
     spare += total - sum(other.count_used or 0 for other in seen)  # A cut-off list omits some.
     parts = [f"{figure(discount)} × {n}" for discount, n in sorted(discounts.items())]
-    freed = " + ".join(parts + [figure(spare)] * bool(spare)).replace("+ -", "- ")
+    freed = " + ".join(parts + [figure(spare)] * bool(spare))
     freed = f"({freed})" if parts else freed
+    if len(parts) > _MOST_DISCOUNTS or spare < 0:  # Too long, or the parts would nearly cancel.
+        freed = figure(spare + math.fsum(discount * n for discount, n in discounts.items()))
     if term.form == "interpolated":
         return f"{freed} / {under}"
     below = math.fsum(other.lower for other in seen if other.own > 0)
