@@ -145,9 +145,8 @@ class BackoffSampler(Sampler):
 
     def runs(self, context: Array, count: int, random: np.random.Generator) -> Runs:
         if self.top_p < 1:
-            runs = super().runs(context, count, random)
-        else:
-            runs = self._draw_runs(self._state(context), count, random)
+            return super().runs(context, count, random)
+        runs = self._draw_runs(self._state(context), count, random)
         return self._rescored(context, runs) if self.is_scaled else runs
 
     def _rescored(self, context: Array, runs: Runs) -> Runs:
@@ -205,9 +204,10 @@ def sampler_for(
     plain = Sampler(model, limits, temperature, top_k, top_p)
     if top_k or not isinstance(model, Model) or model.contents.form == "mixture":
         return plain
+    is_scaled = model.contents.form == "score"
+    if is_scaled and top_p < 1:  # Its ties, which can straddle the nucleus, are broken elsewhere.
+        return plain
     tables = _latest_tables.get(model)
     if tables is None or tables.power != plain.power:
         tables = _latest_tables[model] = _Tables(model.contents.backoff, plain.power)
-    return BackoffSampler(
-        model, limits, temperature, None, top_p, tables, model.contents.form == "score"
-    )
+    return BackoffSampler(model, limits, temperature, None, top_p, tables, is_scaled)
