@@ -212,6 +212,17 @@ def test_terms_show_the_counts():
     assert figures == [(2, 1, 15, 11, 0.75, 15), (2, 2, 3, 2, 0.75, 3)]
 
 
+@pytest.mark.parametrize("name", ["jelinek-mercer", "linear-interpolation", "add-k"])
+def test_fitting_on_a_few_tokens_leaves_a_useful_model(name):
+    model = train(TINY, 3, name)
+    assert model.probability("fox", "old") > 1.5 * model.probability("hen", "old")
+
+
+def test_the_notice_blames_a_cut_off_that_took_the_singletons(caplog):
+    train(zipf_lines(0, 300, 200), 2, "kneser-ney", prune=[0, 1], cutoff="remove")
+    assert "rare n-grams are left to estimate discounts at order 2; using 0.5 there" in caplog.text
+
+
 def test_zeros_make_the_perplexity_infinite():
     result = train(SAM, 2, "mle").perplexity(["I am ham"])
     assert (result.perplexity, result.zeros, result.tokens) == (np.inf, 1, 4)

@@ -18,7 +18,7 @@ _LINE_MODES = (
 )
 
 
-def _text_path(name: str) -> Path:
+def text_path(name: str) -> Path:
     # An unset shell variable gives "", which Path takes for the whole current folder.
     if not name:
         raise BadParameter("the name is empty.")
@@ -29,7 +29,7 @@ Texts = Annotated[
     list[Path],
     Argument(
         metavar="TEXT",
-        parser=_text_path,
+        parser=text_path,
         help="Files, compressed or not; folders; - for standard input.",
     ),
 ]

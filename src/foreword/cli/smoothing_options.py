@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
+from foreword.cli.options import text_path
+
 # Spelt out, because the registry would bring Numba into `--help`.
 _ESTIMATORS = (
     "modified-kneser-ney, kneser-ney, absolute-discounting, absolute-discounting-backoff, "
@@ -40,6 +42,7 @@ HeldOut = Annotated[
     Option(
         "--heldout",
         metavar="TEXT",
+        parser=text_path,
         help="Text to fit weights or k on. Without it, a part of the training text serves.",
     ),
 ]

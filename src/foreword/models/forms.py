@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from foreword.errors import ForewordError
+from foreword.formats.decimals import LOG_ZERO
 from foreword.models.base import LanguageModel
 from foreword.models.ngram import Model, State
 from foreword.models.results import Perplexity
@@ -57,13 +58,13 @@ class ScoreModel(_HistoryModel):
     def score_ids(self, ids: Array) -> tuple[Array, Array]:
         ids = np.require(ids, np.uint32, ["C", "W"])
         scores, lengths = super().score_ids(ids)
+        scores *= self._tie_break.take(ids, mode="clip")
         charge_unseen(ids, lengths, self._charges, self._is_padded, scores)
-        scores += self._tie_break.take(ids, mode="clip")
         return scores, lengths
 
     def log_distribution(self, context: Array) -> Array:
         charge = self._charge_each(context, np.array([[0, len(context)]]))
-        return np.asarray(super().log_distribution(context) + self._tie_break[:-1] + charge)
+        return np.asarray(super().log_distribution(context) * self._tie_break + charge)
 
     def best_ids(
         self, context: Array, k: int, word_range: tuple[int, int]
@@ -81,7 +82,7 @@ class ScoreModel(_HistoryModel):
         rows, wanted = np.arange(len(ranges) if k else 0), 2 * k + 2
         while len(rows):
             found, stored = super().best_ids_batch(ids, contexts[rows], wanted, ranges[rows])
-            untied = stored + self._tie_break[found]
+            untied = stored * self._tie_break[found]
             best = np.arange(len(rows))[:, None], np.argsort(-untied, kind="stable")[:, :k]
             words[rows], scores[rows] = found[best], untied[best]
             rows = rows[(found[:, -1] >= 0) & (stored[:, -1] >= scores[rows, -1])]
@@ -100,9 +101,9 @@ class ScoreModel(_HistoryModel):
 
     @cached_property
     def _tie_break(self) -> Array:
-        """A trace of each word's own score, then 0 for ids beyond the vocabulary."""
+        """A factor for each word's log scores, which is further above 1 for a rarer word."""
         unigrams = self.contents.backoff.log_probability[: len(self.vocabulary)]
-        return np.append(_TRACE * unigrams.astype(np.float64), 0)
+        return np.asarray(1 - _TRACE * np.maximum(unigrams, LOG_ZERO, dtype=np.float64))
 
     @cached_property
     def _charges(self) -> Array:

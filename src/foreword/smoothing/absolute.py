@@ -14,7 +14,7 @@ from foreword.counts.counts import counts_of_counts
 from foreword.runtime.arrays import Array
 from foreword.runtime.threads import in_parallel
 from foreword.smoothing.evidence import Evidence
-from foreword.smoothing.rule import Form, Rule, fallback_notice
+from foreword.smoothing.rule import Form, Rule
 
 # For each order, the discounts of counts 1, 2... The last serves all greater counts.
 Discounts = list[list[float]]
@@ -43,11 +43,10 @@ def discounting(
     found = list(discounts or estimates)
     fell_back = [n + 1 for n, row in enumerate(found) if not row and len(counts[n])]
     rows = [row or fallback for row in found]
-    spelt = " and ".join(", ".join(f"{value:g}" for value in fallback).rsplit(", ", 1))
     return Rule(
         form,
         counts=counts,
         discounts=[np.array([0, *row], np.float64) for row in rows],
         parameters={"discounts": rows},
-        notices=fallback_notice(fell_back, spelt),
+        fell_back=fell_back,
     )

@@ -14,7 +14,7 @@ from foreword.runtime.arrays import Array
 from foreword.smoothing.evidence import Evidence
 from foreword.smoothing.rule import Contexts, Rule
 
-_LEAST_K, _GREATEST_K = 1e-9, 100.0
+_LEAST_K, _GREATEST_K = 1e-9, 1.0
 
 
 def add_k(evidence: Evidence, k: float | None = None) -> Rule:

@@ -39,8 +39,7 @@ def estimate(
     if keep is not None and settings.cutoff == "remove":
         counts, keep = restrict(counts, keep), None
     evidence, rule = make_rule(counts, facts, settings, heldout, text)
-    for notice in rule.notices:
-        log.warning(notice)
+    _give_notices(rule, lacks_rare=evidence.cut_off or settings.cutoff == "remove")
 
     if evidence.padded:
         visible = None
@@ -93,3 +92,18 @@ def make_rule(
     if facts.get("padding") == "full" and settings.name != "linear-interpolation":
         evidence = replace(evidence, counts=pad_fully(counts), padded=True)
     return evidence, settings.estimator.rule(evidence, **settings.parameters)
+
+
+def _give_notices(rule: Rule, *, lacks_rare: bool) -> None:
+    if rule.notice:
+        log.warning(rule.notice)
+    if orders := rule.fell_back:
+        discounts = ", ".join(f"{value:g}" for value in rule.discount(orders[0])[1:])
+        small = "The text is too small or too regular"
+        log.warning(
+            "%s to estimate discounts at order%s %s; using %s there.",
+            "Too few rare n-grams are left" if lacks_rare else small,
+            "s" * (len(orders) > 1),
+            ", ".join(map(str, orders)),
+            " and ".join(discounts.rsplit(", ", 1)),
+        )

@@ -13,7 +13,7 @@ from foreword.counts.counts import counts_of_counts
 from foreword.runtime.arrays import Array
 from foreword.runtime.threads import in_parallel
 from foreword.smoothing.evidence import Evidence
-from foreword.smoothing.rule import Contexts, Rule, fallback_notice
+from foreword.smoothing.rule import Contexts, Rule
 
 _SIGNIFICANT = 1.96
 _COMMON = 8
@@ -31,7 +31,7 @@ def good_turing(evidence: Evidence) -> Rule:
         unseen = max(np.count_nonzero(contexts.count == 1), 1) / contexts.total
         return np.asarray(contexts.kept(discounts[0]) / (1 - unseen))
 
-    return Rule("backoff", denominator, discounts, notices=fallback_notice(fell_back, "0.5"))
+    return Rule("backoff", denominator, discounts, fell_back=fell_back)
 
 
 def _discounts(count: Array) -> Array | None:

@@ -10,7 +10,6 @@ import numpy as np
 
 from foreword.runtime.arrays import Array
 from foreword.smoothing.evidence import Evidence
-from foreword.smoothing.linear import PRIOR
 from foreword.smoothing.rule import Contexts, Rule
 
 _MOST_STEPS = 500
@@ -59,5 +58,5 @@ def _fit(evidence: Evidence, buckets: int) -> Array:
             stopped = arrived * stops[order]
             going[at] = arrived - stopped
             here, in_all = (np.bincount(bucket[order], x, buckets) for x in (stopped, arrived))
-            table[order] = (here + PRIOR) / (in_all + 2 * PRIOR)
+            table[order] = (here + 1) / (in_all + 2)  # A bucket with few tokens stays near 1/2.
     return table

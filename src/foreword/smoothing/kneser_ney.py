@@ -48,5 +48,4 @@ def _rule(
 ) -> Rule:
     if not evidence.cut_off:
         return discounting(evidence.adjusted, discounts, estimate, fallback)
-    rule = discounting(evidence.raw, discounts, estimate, fallback)
-    return replace(rule, notices=[_CUT_OFF, *rule.notices])
+    return replace(discounting(evidence.raw, discounts, estimate, fallback), notice=_CUT_OFF)

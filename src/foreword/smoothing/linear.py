@@ -14,8 +14,6 @@ from foreword.runtime.arrays import Array
 from foreword.smoothing.evidence import Evidence
 from foreword.smoothing.rule import Rule
 
-# A fraction of a token credited to every weight, so that EM drives none to exactly 0.
-PRIOR = 0.01
 _MOST_STEPS = 2000
 _SETTLED = 1e-7
 
@@ -32,8 +30,10 @@ def linear_interpolation(evidence: Evidence, weights: list[float] | None = None)
 def em_steps(components: Array) -> Iterator[Array]:
     """A mixture's weights after each step of EM, given a row of probabilities for each part."""
     weights = np.full(len(components), 1 / len(components))
+    # Credited to every part, so that a few tokens drive no weight to 0. Many make it vanish.
+    prior = 100 / (100 + components.shape[1])
     for _ in range(_MOST_STEPS):
-        expected = weights * (components @ (1 / (weights @ components))) + PRIOR
+        expected = weights * (components @ (1 / (weights @ components))) + prior
         weights, before = expected / expected.sum(), weights
         yield weights
         if np.abs(weights - before).max() < _SETTLED:

@@ -69,19 +69,11 @@ class Rule:
     constants: Sequence[float] = ()
     # As JSON values. Passed back to the estimator, they give this rule with no fitting.
     parameters: dict[str, Any] = field(default_factory=dict)
-    notices: Sequence[str] = ()
+    fell_back: Sequence[int] = ()  # The orders whose discounts could not be estimated.
+    notice: str = ""
 
     def discount(self, order: int) -> Array:
         return self.discounts[order - 1] if len(self.discounts) else _NO_DISCOUNT
-
-
-def fallback_notice(orders: Sequence[int], discounts: str) -> list[str]:
-    if not orders:
-        return []
-    return [
-        "The text is too small or too regular to estimate discounts at "
-        f"order{'s' * (len(orders) > 1)} {', '.join(map(str, orders))}; using {discounts} there."
-    ]
 
 
 def sum_slices(values: Array, starts: Array, ends: Array) -> Array:
