@@ -282,3 +282,23 @@ def test_an_address_or_number_is_not_read_out_in_pieces(tokenizer):
     assert not s.suggest("mail josmith@")
     assert not s.suggest("mail josmith@ex")
     assert "555" not in str(words(s, "call +1 ", 20))
+
+
+@pytest.mark.parametrize("saved", ["fox,hen", '"Fox";"Hen"', "fox\u200b\n\ufeffhen", "fox、hen"])
+def test_block_lists_as_people_save_them(tmp_path, saved):
+    (tmp_path / "block.txt").write_text(saved, "utf-8")
+    s = suggester(TINY, block=read_block_list([tmp_path / "block.txt"]))
+    assert set(words(s, "red ", 9)) == {"old", "red", "runs", "sits"}
+
+
+def test_a_block_list_in_another_encoding_names_a_remedy_that_exists(tmp_path):
+    (tmp_path / "block.txt").write_text("Zoë\n", "cp1252")
+    with pytest.raises(ForewordError, match=r"line 1: .* Save it as UTF-8 text\.$"):
+        read_block_list([tmp_path / "block.txt"])
+
+
+def test_a_blocked_chinese_word_is_not_offered_by_the_character():
+    s = suggester(["我爱北京", "我爱南京"] * 3, block=["北京"])
+    assert "京" not in words(s, "我爱北", 9)
+    assert "北京" not in str(s.suggest("我爱", 9) + s.suggest("我", 9))
+    assert words(s, "我爱南", 1) == ["京"]

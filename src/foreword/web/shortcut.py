@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foreword.errors import ForewordError
@@ -24,11 +23,13 @@ def with_shortcut(app: ASGIApp, shelf: Shelf) -> ASGIApp:
             return await app(scope, receive, send)
         try:
             request = SuggestRequest.model_validate_json(await Request(scope, receive).body())
-            reply = Response(to_json(suggestions(shelf, request)), media_type="application/json")
+            body = to_json(suggestions(shelf, request))
         except ClientDisconnect:
             return None
         except (ForewordError, HTTPException, ValidationError) as error:
-            reply = failure(error)
-        return await reply(scope, receive, send)
+            return await failure(error)(scope, receive, send)
+        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        return await send({"type": "http.response.body", "body": body})
 
     return answer

@@ -40,8 +40,11 @@ def read_cursor(text: str, splitter: int) -> Cursor:
     >>> read_cursor("Oh. Well, I don’", WORDS)
     Cursor(before='Oh. Well, I ', typed='don’', previous=('Well', 'I'))
     """
-    # A browser can cut a surrogate pair in two. Each half becomes one harmless character.
-    encoded = _SURROGATE.sub("\ufffd", text[-TAIL:]).encode()
+    try:
+        encoded = text[-TAIL:].encode()
+    except UnicodeEncodeError:
+        # A browser can cut a surrogate pair in two. Each half becomes one harmless character.
+        encoded = _SURROGATE.sub("\ufffd", text[-TAIL:]).encode()
     # The word being typed is the token that one more letter would belong to.
     count = split(splitter, encoded + b"a", _room.starts, _room.lengths)
     start = int(_room.starts[count - 1])

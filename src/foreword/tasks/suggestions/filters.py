@@ -1,14 +1,13 @@
 """Words that are never offered."""
 
-import fnmatch
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from foreword.errors import ForewordError
 from foreword.tasks.suggestions.cursor import LONGEST_WORD
-from foreword.tasks.suggestions.writing import fold
+from foreword.tasks.suggestions.writing import fold, is_unspaced
 from foreword.text.offensive import offensive_words
 from foreword.text.reading import TextFile
 from foreword.text.sources import PathLike, as_path
@@ -36,7 +35,8 @@ _UNMISTAKABLE = re.compile(
 )
 _MASK = re.compile(r"(?<=[a-z])[*#%]+|(?<=[a-z])[!@$013]+(?=[a-z])|(?<=[a-z])\$\$")
 _LOOKALIKES = str.maketrans("!@$013", "iasoie")
-_HYPHEN = re.compile("[-‐‑]")
+_PARTING = re.compile("[-‐‑,;|，、；\u200b\u200e\u200f\u2060\ufeff]")
+_ENCODING_REMEDY = re.compile("(?:Name the file's encoding|Save it as plain text).*")
 
 
 def is_private(word: str) -> bool:
@@ -66,8 +66,19 @@ def _is_masked(word: str) -> bool:
     if not _MASK.search(word):
         return False
     letters = word.strip(_PUNCTUATION).translate(_LOOKALIKES)
-    pattern = re.sub("[*#%]", "?", letters.replace("[", "[[]"))
-    return _is_disguised(letters) or bool(fnmatch.filter(offensive_words(), pattern))
+    return _is_disguised(letters) or any(
+        all(sign == letter or sign in "*#%" for sign, letter in zip(letters, other, strict=True))
+        for other in _offensive_by_shape().get((letters[:1], len(letters)), ())
+    )
+
+
+@cache
+def _offensive_by_shape() -> dict[tuple[str, int], list[str]]:
+    """By first letter and length."""
+    shapes: dict[tuple[str, int], list[str]] = {}
+    for word in offensive_words():
+        shapes.setdefault((word[0], len(word)), []).append(word)
+    return shapes
 
 
 def _is_disguised(word: str) -> bool:
@@ -83,31 +94,36 @@ def _is_disguised(word: str) -> bool:
 def read_block_list(paths: Iterable[PathLike]) -> list[str]:
     """The words of some files, which may be empty."""
     files = (TextFile(as_path(path), "utf-8", "strict") for path in paths)
-    return [word for file in files for word in b"".join(file.blocks()).decode().split()]
+    try:
+        return [word for file in files for word in b"".join(file.blocks()).decode().split()]
+    except ForewordError as error:
+        raise ForewordError(_ENCODING_REMEDY.sub("Save it as UTF-8 text.", str(error))) from error
 
 
-def word_filter(block: Iterable[str], allow_offensive: bool) -> Callable[[str], bool]:
-    """A test of whether a folded word, or a phrase of them, may be offered."""
-    entries = [block] if isinstance(block, str) else list(block)
-    if not all(isinstance(entry, str) for entry in entries):
-        raise ForewordError("The words to block must be strings; give a list of them.")
-    written = [fold(word) for entry in entries for word in entry.split()]
-    # The `words` tokenizer drops punctuation, so it offers "Jean-Luc," in parts.
-    parts = (part.strip(_PUNCTUATION) for word in written for part in _HYPHEN.split(word))
-    barred = {*written, *parts} - {""}
-    if not allow_offensive:
-        barred |= offensive_words()
+class WordFilter:
+    def __init__(self, block: Iterable[str], allow_offensive: bool) -> None:
+        entries = [block] if isinstance(block, str) else list(block)
+        if not all(isinstance(entry, str) for entry in entries):
+            raise ForewordError("The words to block must be strings; give a list of them.")
+        written = [fold(word) for entry in entries for word in entry.split()]
+        # The `words` tokenizer drops punctuation, so it offers "Jean-Luc," in parts.
+        parts = (part.strip(_PUNCTUATION) for word in written for part in _PARTING.split(word))
+        self._barred = {*written, *parts} - {""}
+        # Words such as 北京, which may be offered a character at a time.
+        self.unspaced = tuple(word for word in self._barred if is_unspaced(word[-1]))
+        self._allows_offensive = allow_offensive
+        if not allow_offensive:
+            self._barred |= offensive_words()
+        self.allows = lru_cache(1 << 15)(self._allows)
 
-    @lru_cache(1 << 15)
-    def allows(word: str) -> bool:
+    def _allows(self, word: str) -> bool:
+        """Whether a folded word, or a phrase of them, may be offered."""
         if len(word) > LONGEST_WORD or _MARKER_OR_CONTROL.search(word) or is_private(word):
             return False
         # Whitespace tokens keep their punctuation: "word!", (word), half-word, word's.
         plain = unicodedata.normalize("NFKC", word).casefold()
         bare = _AROUND.sub("", plain)
         parts = _BETWEEN.split(plain)
-        if not allow_offensive and (_is_masked(plain) or any(map(_is_disguised, parts))):
+        if not self._allows_offensive and (_is_masked(plain) or any(map(_is_disguised, parts))):
             return False
-        return barred.isdisjoint((word, bare, *parts))
-
-    return allows
+        return self._barred.isdisjoint((word, bare, *parts))

@@ -34,6 +34,7 @@ class WordLexicon:
         self.keeps_case = model.tokenizer.name != "words"
         self.splitter = WHITESPACE if self.keeps_case else WORDS
         self._matcher = Matcher(model.vocabulary.words, FIRST_WORD)
+        self.spelling = lru_cache(1 << 14)(self._spelling)
         self._same_word = lru_cache(1024)(self._matcher.same_word)
 
     def context(self, before: str) -> Array:
@@ -100,7 +101,7 @@ class WordLexicon:
         scores = self.model.best_ids_batch(context, np.array([[0, len(context)]]), 1, ranges)[1]
         return [10.0**score for score in scores.ravel().tolist()]
 
-    def spelling(self, token: str) -> str:
+    def _spelling(self, token: str) -> str:
         return token if self.keeps_case else self.model.vocabulary.spelling(token)
 
     def knows(self, token: str) -> bool:

@@ -12,9 +12,9 @@ from foreword.runtime.arrays import Array
 from foreword.tasks.suggestions.cursor import LONGEST_WORD, Cursor, ends_sentence, read_cursor
 from foreword.tasks.suggestions.filters import (
     PRIVATE_START,
+    WordFilter,
     is_in_address,
     starts_number,
-    word_filter,
 )
 from foreword.tasks.suggestions.lexicons import lexicon_of
 from foreword.tasks.suggestions.matching import OTHER_CASE, TYPO, can_be_mistyped, is_one_slip
@@ -66,7 +66,7 @@ class Suggester:
         self.model = model
         self.personal = personal
         self.lexicon = lexicon_of(model)
-        self._allows = word_filter(block, allow_offensive)
+        self._filter = WordFilter(block, allow_offensive)
         # These stay the same from one letter of a word to the next.
         self._context = lru_cache(256)(self.lexicon.context)
         self._next_at_revision = lru_cache(256)(self._find_next)
@@ -120,7 +120,7 @@ class Suggester:
         """The best k words that pass the filters, looking deeper until they are found."""
         context = self._context(cursor.before)
         may_err = can_be_mistyped(cursor.typed)
-        typos = False
+        allows, unspaced, typos = self._filter.allows, self._filter.unspaced, False
         # Number after number would read out a telephone or card number written in groups.
         after_number = not cursor.opens_sentence and cursor.previous[-1][-1].isdigit()
         if after_number and starts_number(cursor.typed):
@@ -136,7 +136,8 @@ class Suggester:
                 if (
                     word not in chosen  # Of a word's cases, only the likeliest is offered.
                     and word not in skipped
-                    and self._allows(word)
+                    and allows(word)
+                    and not (unspaced and (cursor.before + word).endswith(unspaced))
                     and not (after_number and starts_number(word))
                 ):
                     chosen[word] = choice
@@ -171,7 +172,7 @@ class Suggester:
             for (token, (probability, weight)), word, extra in zip(base, words, extras, strict=True)
         ]
         listed = set(words)
-        if learned and (new := [entry for entry in best if entry.word not in listed]):
+        if learned and (new := [entry for entry in best if entry[0] not in listed]):
             tokens = [lexicon.token(word, learned.spelling(word)[0]) for word, _, _ in new]
             probabilities = lexicon.probabilities(context, tokens)
             choices += [
@@ -213,7 +214,7 @@ class Suggester:
             word = self._spelling(following, "", learned)
             text += space_between(text, word) + word
             probability *= -following.cost
-        if text == first.word or fold(text) in skipped or not self._allows(fold(text)):
+        if text == first.word or fold(text) in skipped or not self._filter.allows(fold(text)):
             return None
         return Offer(text, probability, first.replace, "phrase")
 

@@ -34,7 +34,9 @@ def default_path() -> Path:
 
 def unusable(path: Path, error: Exception) -> ForewordError:
     if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
-        return ForewordError(f"{path} is damaged or is not a personal store; move it away.")
+        return ForewordError(
+            f"{path} is damaged or is not a personal store; move it away, or delete it to erase it."
+        )
     return ForewordError(
         f"Cannot use {path}: {getattr(error, 'strerror', error)}. Mend that, or set FOREWORD_HOME "
         "to another folder."

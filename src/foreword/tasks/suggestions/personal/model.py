@@ -26,10 +26,8 @@ _CONTEXTS_KEPT = 20_000
 _WIDE = 256
 
 
-class Learned(NamedTuple):
-    word: str
-    probability: float  # Already scaled by its share of the mixture.
-    weight: float
+# A word, its probability scaled by its share of the mixture, and its weight.
+Learned = tuple[str, float, float]
 
 
 class Recollection(NamedTuple):
@@ -127,7 +125,7 @@ class PersonalModel:
         )
         return Recollection(
             1.0 - per_count * self._total - pairs.share - triples.share,
-            [Learned(self._sorted[int(at)], p, weight) for at, p, weight in best[:found].tolist()],
+            [(self._sorted[int(at)], p, weight) for at, p, weight in best[:found].tolist()],
             answers.tolist(),
             (pairs.share > 0) + (triples.share > 0),
         )
