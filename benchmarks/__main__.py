@@ -10,6 +10,7 @@ from benchmarks import (
     counts,
     generation,
     http_load,
+    lab,
     queries,
     smoothing,
     startup,
@@ -23,6 +24,7 @@ from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
 GROUPS = {
     "training": training,
     "counts": counts,
+    "lab": lab,
     "smoothing": smoothing,
     "queries": queries,
     "startup": startup,

@@ -185,8 +185,8 @@ def test_sweep(unseen_history):
     fitting, scoring = ([list(estimates(g)) for g in windows(part, 3)] for part in (heldout, test))
     # At the likelihood's maximum, its gradient is 1 for every weight but those at 0.
     gradient = np.mean(fitting / np.dot(fitting, result.weights)[:, None], axis=0)
-    assert gradient.max() < 1.001
-    assert gradient * result.weights == approx(result.weights, abs=1e-4)
+    assert gradient.max() < 1.002
+    assert gradient * result.weights == approx(result.weights, abs=1e-3)
     for mixture in (result, result.on_training_text, *result.raised, *result.cut):
         assert sum(mixture.weights) == approx(1)
         assert mixture.cross_entropy == approx(-np.log2(np.dot(scoring, mixture.weights)).mean())

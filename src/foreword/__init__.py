@@ -76,6 +76,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "lab":
+            return importlib.import_module("foreword.lab")
         if name not in _HOMES:
             raise AttributeError(f"module 'foreword' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(f"foreword.{_HOMES[name]}"), name)

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from foreword.lab.ngrams import code_points
-from foreword.runtime.arrays import Array, running_total
+from foreword.runtime.arrays import Array
+from foreword.runtime.jit import kernel
 from foreword.text.corpus import Corpus
 from foreword.text.events import FIRST_WORD, NEWLINE
 from foreword.text.vocabulary import Vocabulary
@@ -20,8 +21,7 @@ class Corrupter:
         self._corpus = corpus
         self._places = np.flatnonzero(corpus.ids >= FIRST_WORD)
         self._letters, self._word_start = code_points(corpus.vocabulary)
-        self._length = np.diff(self._word_start) - 1
-        self._token_start = running_total(self._length[corpus.ids[self._places]])
+        self._characters = int((np.diff(self._word_start) - 1)[corpus.ids[self._places]].sum())
 
     def words(self, probability: float, random: np.random.Generator) -> Corpus:
         corpus = self._corpus
@@ -31,24 +31,20 @@ class Corrupter:
 
     def characters(self, probability: float, random: np.random.Generator) -> Corpus:
         """Only the tokens that are hit are spelt out and looked up again."""
-        hits = _hits(int(self._token_start[-1]), probability, random)
-        tokens = np.searchsorted(self._token_start, hits, "right") - 1
-        is_first = np.diff(tokens, prepend=-1) > 0
-        places = self._places[tokens[is_first]]
-        words = self._corpus.ids[places]
-        sizes = self._length[words] + 1
-        starts = running_total(sizes)
-        shifts = np.repeat(self._word_start[words] - starts[:-1], sizes)
-        letters = self._letters[shifts + np.arange(starts[-1])]
-        within = hits - self._token_start[tokens]
-        letters[starts[np.cumsum(is_first) - 1] + within] = random.choice(self._alphabet, len(hits))
+        hits = _hits(self._characters, probability, random)
+        drawn = random.choice(self._alphabet, len(hits))
+        places = np.empty(len(hits), np.int64)
+        letters = np.empty(self._characters + len(self._places), np.uint32)
+        spellings = self._letters, self._word_start
+        count, size = _respell(self._corpus.ids, spellings, hits, drawn, places, letters)
+        mistyped = str(letters[:size].astype("<u4", copy=False).data, "utf-32-le").encode()
 
         # The old words go first, and so keep their ids. Counting needs no order among the new.
         known = self._corpus.vocabulary
-        spelt = word_list(known.words.text + letters.tobytes().decode("utf-32-le").encode())
+        spelt = word_list(known.words.text + mistyped)
         ids, table = spelt.offsets[:-1].astype(np.uint32), GrowingTable()
         table.intern(spelt.text, ids, (np.diff(spelt.offsets) - 1).astype(np.uint32))
-        return self._with(places, ids[len(known) :], Vocabulary(word_list(table.words())))
+        return self._with(places[:count], ids[len(known) :], Vocabulary(word_list(table.words())))
 
     @cached_property
     def _alphabet(self) -> Array:
@@ -65,3 +61,27 @@ def _hits(size: int, probability: float, random: np.random.Generator) -> Array:
     """Each index below `size` with this probability, in order, without a draw for each."""
     count = random.binomial(size, probability)
     return np.sort(random.choice(size, count, replace=False, shuffle=False))
+
+
+@kernel
+def _respell(
+    ids: Array, spellings: tuple[Array, Array], hits: Array, drawn: Array, places: Array, out: Array
+) -> tuple[int, int]:
+    """Write each token that has a hit, with the drawn letters, and its place. Returns the sizes."""
+    letters, word_start = spellings
+    hit = passed = count = size = 0
+    for place in range(len(ids)):
+        if hit == len(hits):
+            break
+        first = word_start[ids[place]]
+        length = word_start[ids[place] + 1] - first - 1 if ids[place] >= FIRST_WORD else 0
+        if hits[hit] < passed + length:
+            for offset in range(length + 1):
+                out[size + offset] = letters[first + offset]
+            while hit < len(hits) and hits[hit] < passed + length:
+                out[size + hits[hit] - passed] = drawn[hit]
+                hit += 1
+            places[count] = place
+            count, size = count + 1, size + length + 1
+        passed += length
+    return count, size

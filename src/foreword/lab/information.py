@@ -128,5 +128,5 @@ def conditional(counts: Counts, history: int) -> Conditional:
 
 
 def _sum_x_log_x(counts: Array) -> float:
-    repeated = counts[counts > 1].astype(np.float64)
+    repeated = counts[np.flatnonzero(counts > 1)].astype(np.float64)
     return float((repeated * np.log2(repeated)).sum())

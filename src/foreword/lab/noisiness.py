@@ -14,7 +14,7 @@ from foreword.lab.exhibits import PERCENT, Axis, Chart, Column, Exhibit, Series,
 from foreword.lab.information import conditional, unconditional
 from foreword.lab.ngrams import word_counts
 from foreword.lab.records import Record
-from foreword.lab.texts import TextLike, as_text, whole_number
+from foreword.lab.texts import TextLike, TooShortError, as_text, whole_number
 from foreword.runtime.progress import stage
 from foreword.runtime.threads import in_parallel
 from foreword.text.corpus import Corpus
@@ -152,7 +152,7 @@ def noise(
     text = as_text(text)
     corpus = text.corpus(tokenizer, lines)
     if len(corpus.vocabulary) == FIRST_WORD:
-        raise ForewordError(f"{text.name} has only <unk>; give a text with words.")
+        raise TooShortError(f"{text.name} has only <unk>; give a text with words.")
     corrupter = Corrupter(corpus)
 
     def run(job: tuple[tuple[str, float], int]) -> tuple[float, int, int]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from matplotlib import font_manager, style, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from foreword.errors import log
 from foreword.lab.exhibits import Axis, Chart, Group, Series, percent, printable, shortened
@@ -94,7 +95,7 @@ def as_picture(groups: list[Group], kind: str) -> bytes:
     down = math.ceil(len(every) / across)
     with _styled(kind):
         size = across * (_WIDTH + 0.6), down * (max(panel.height for panel in every) + 0.5)
-        figure = Figure(size, layout="constrained")
+        figure = Figure(size, layout=ConstrainedLayoutEngine(h_pad=0.14, w_pad=0.16))
         for place, panel in enumerate(every, 1):
             axes = figure.add_subplot(down, across, place)
             pad = 6 + 72 * _LEGEND_ROW * _draw(axes, panel)
