@@ -35,6 +35,7 @@ def rows(setting: Setting) -> Iterator[Row]:
         limit = None if name == "linear-interpolation" else _NOISE
         yield _relative(f"Scoring with `{name}`", *times, limit)
     corpus = setting.small or setting.tiny
+    setting.tiny.train(".arpa")  # Compiles the ARPA writer.
     yield from _irstlm(corpus, setting.rounds)
     yield from _nltk(corpus)
 

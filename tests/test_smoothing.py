@@ -13,6 +13,7 @@ from samples import TINY, arpa_text, zipf_lines
 
 import foreword
 from foreword import ForewordError
+from foreword.runtime import arrays
 from foreword.smoothing import sweep
 from foreword.smoothing.heldout import split_off
 from foreword.smoothing.registry import ESTIMATORS
@@ -170,6 +171,18 @@ def test_closed_and_assumed_vocabularies(name):
             # <unk> is one of the words outside the vocabulary, and each of the rest gets as much.
             found = assumed.distribution(context)
             assert found.sum() + found[0] * (1000 - len(found) + 1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["katz", "good-turing", "linear-interpolation"])
+def test_wide_indices_and_threads_change_nothing(name, monkeypatch):
+    lines = zipf_lines(0, 300, 200)
+    expected = train(lines, 3, name, prune=[0, 0, 1]).score(lines).tolist()
+    monkeypatch.setattr(arrays, "NARROW_LIMIT", 10)
+    monkeypatch.setattr(sweep, "PIECE", 1024)
+    monkeypatch.setenv("FOREWORD_THREADS", "3")
+    wide = train(lines, 3, name, prune=[0, 0, 1])
+    assert wide.contents.backoff.trie.first_child.dtype == np.int64
+    assert wide.score(lines).tolist() == expected
 
 
 def test_i_am_sam():
