@@ -1,4 +1,4 @@
-"""Install the peers, run them and Foreword in turn, and print the table for docs/benchmarks.md."""
+"""Install the peers, run them and Foreword in turn, and print the tables for docs/benchmarks.md."""
 
 import argparse
 import itertools
@@ -48,11 +48,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(dir=options.work) as folder:
         setting = _setting(Path(folder), options)
-        rows = []
         for name in options.only:
             print(f"Measuring {name}...", file=sys.stderr)
-            rows += GROUPS[name].rows(setting)
-    print(table(rows))
+            print(f"## {name}\n\n{table(list(GROUPS[name].rows(setting)))}\n", flush=True)
 
 
 def _setting(work: Path, options: argparse.Namespace) -> Setting:

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import statistics
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -19,19 +20,17 @@ _NLTK_TOKENS = 100
 
 def rows(setting: Setting) -> Iterator[Row]:
     default = foreword.load(setting.large.model)
-    for name, estimator in ESTIMATORS.items():
-        if name == _DEFAULT:
-            continue
+    training: dict[str, list[float]] = {name: [] for name in ESTIMATORS}
+    scoring = {}
+    for name in ESTIMATORS:
         _train(setting.tiny, name)  # Compiles the kernels.
-        times = in_turn(
-            setting.rounds, *(partial(_train, setting.large, n) for n in (_DEFAULT, name))
-        )
-        yield _relative(f"Training `{name}`", *times, 2.5 if estimator.fitted else 1.5)
-
-        models = default, foreword.load(setting.large.path(".smoothed.fw"))
-        measures = [timed(partial(model.score, setting.test_lines)) for model in models]
-        in_turn(1, *measures)
-        times = in_turn(2 * setting.rounds + 5, *measures)
+    for _, name in itertools.product(range(setting.rounds), ESTIMATORS):
+        training[name].append(_train(setting.large, name))
+        if name != _DEFAULT and name not in scoring:
+            scoring[name] = _scoring_times(setting, default)
+    for name, times in scoring.items():
+        medians = (statistics.median(training[key]) for key in (_DEFAULT, name))
+        yield _relative(f"Training `{name}`", *medians, 2.5 if ESTIMATORS[name].fitted else 1.5)
         limit = None if name == "linear-interpolation" else _NOISE
         yield _relative(f"Scoring with `{name}`", *times, limit)
     corpus = setting.small or setting.tiny
@@ -42,6 +41,13 @@ def rows(setting: Setting) -> Iterator[Row]:
 
 def _train(corpus: Corpus, name: str) -> float:
     return corpus.train(".smoothed.fw", "whitespace", "--smoothing", name).seconds
+
+
+def _scoring_times(setting: Setting, default: foreword.Model) -> list[float]:
+    models = default, foreword.load(setting.large.path(".smoothed.fw"))
+    measures = [timed(partial(model.score, setting.test_lines)) for model in models]
+    in_turn(1, *measures)
+    return in_turn(2 * setting.rounds + 5, *measures)
 
 
 def _relative(job: str, default: float, ours: float, limit: float | None) -> Row:
@@ -64,7 +70,7 @@ def _irstlm(corpus: Corpus, rounds: int) -> Iterator[Row]:
         lambda: corpus.train(".wb.arpa", "whitespace", "--smoothing", "witten-bell").seconds,
         lambda: writing(output, program, "tlm", *settings).seconds,
     )
-    yield speedup(f"Witten-Bell, {corpus.text.name} to ARPA", ours, "IRSTLM `tlm`", theirs, 1)
+    yield speedup(f"Witten-Bell, {corpus.text.name} to ARPA", ours, "IRSTLM `tlm`", theirs, 2)
 
 
 def _nltk(corpus: Corpus) -> Iterator[Row]:
@@ -82,7 +88,7 @@ def _nltk(corpus: Corpus) -> Iterator[Row]:
         timed(train),
         timed(lambda: peer.fit(*padded_everygram_pipeline(3, list(map(str.split, lines))))),
     )
-    yield speedup(f"Kneser-Ney trigram of {corpus.text.name}", ours, "`nltk.lm`", theirs, 1)
+    yield speedup(f"Kneser-Ney trigram of {corpus.text.name}", ours, "`nltk.lm`", theirs, 2)
 
     ngrams = (ngram for line in lines for ngram in trigrams(pad_both_ends(line.split(), 3)))
     sample = list(itertools.islice(ngrams, _NLTK_TOKENS))
@@ -90,4 +96,4 @@ def _nltk(corpus: Corpus) -> Iterator[Row]:
     ours, theirs = in_turn(
         1, timed(lambda: model.score(lines)), timed(lambda: peer.entropy(sample))
     )
-    yield speedup("Scoring a token with it", ours / tokens, "`nltk.lm`", theirs / len(sample), 1)
+    yield speedup("Scoring a token with it", ours / tokens, "`nltk.lm`", theirs / len(sample), 2)
