@@ -16,6 +16,7 @@ from benchmarks import (
     startup,
     suggestions,
     training,
+    update,
 )
 from benchmarks.harness import table
 from benchmarks.setting import DATA, Corpus, Setting, cleaned, large_corpus
@@ -26,6 +27,7 @@ GROUPS = {
     "counts": counts,
     "lab": lab,
     "smoothing": smoothing,
+    "update": update,
     "queries": queries,
     "startup": startup,
     "generation": generation,

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from foreword.models.base import LanguageModel
     from foreword.models.counting import Counted, count
     from foreword.models.loading import load
+    from foreword.models.mixing import mix
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
     from foreword.models.training import smooth, train
@@ -41,6 +42,7 @@ __all__ = [
     "explain",
     "generate",
     "load",
+    "mix",
     "smooth",
     "tabulate",
     "train",
@@ -68,6 +70,7 @@ _HOMES = {
     "explain": "tasks.explanation.explain",
     "generate": "tasks.generation.generate",
     "load": "models.loading",
+    "mix": "models.mixing",
     "smooth": "models.training",
     "tabulate": "tasks.explanation.tables",
     "train": "models.training",

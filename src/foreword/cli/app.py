@@ -15,6 +15,7 @@ from foreword.cli.commands import (
     info,
     lab,
     learned,
+    mix,
     perplexity,
     predict,
     report,
@@ -22,6 +23,7 @@ from foreword.cli.commands import (
     serve,
     train,
     type_lines,
+    update,
 )
 from foreword.cli.progress import progress_bars
 from foreword.errors import ForewordError
@@ -36,6 +38,8 @@ app = typer.Typer(
 for command in (
     train.train,
     train.smooth,
+    update.update,
+    mix.mix,
     predict.predict,
     generate.generate,
     perplexity.perplexity,

@@ -6,7 +6,7 @@ import io
 import math
 import os
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NewType, overload
@@ -23,7 +23,7 @@ from foreword.query import scoring, state, top_k
 from foreword.runtime.arrays import Array
 from foreword.runtime.jit import bind
 from foreword.runtime.pinning import pin
-from foreword.text.sources import Line, PathLike
+from foreword.text.sources import Line, PathLike, Source
 from foreword.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -81,6 +81,14 @@ class Model(LanguageModel):
     def save(self, path: PathLike) -> None:
         """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like."""
         files.save(self.contents, path)
+
+    def update(
+        self, text: Source, *, encoding: str | Sequence[str] = "utf-8", errors: str = "strict"
+    ) -> "Model":
+        """A new model, as if trained on more text too. This one needs all of its counts."""
+        from foreword.models.updating import update
+
+        return update(self, text, encoding, errors)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._file and self._file.is_unchanged():
