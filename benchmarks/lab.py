@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from benchmarks.harness import FOREWORD, Row, in_turn, run, speedup, timed, within
 from benchmarks.setting import DATA, Setting
+from foreword import lab
 from foreword.lab.noisiness import PROBABILITIES
 
 _TEXTS = {DATA / "npfl067" / "TEXTEN1.txt": "utf-8", DATA / "npfl067" / "TEXTCZ1.txt": "iso-8859-2"}
@@ -37,18 +38,24 @@ def dictionary_noise() -> Iterator[float]:
                 yield statistics.mean(map(_conditional_entropy, runs))
 
 
+def _our_noise() -> list[lab.Noise]:
+    return [lab.noise(lab.Text(path, encoding=encoding)) for path, encoding in _TEXTS.items()]
+
+
 def course_rows(setting: Setting) -> Iterator[Row]:
     texts = [*_TEXTS, *(f"--encoding={encoding}" for encoding in _TEXTS.values())]
     report = (FOREWORD, "report", *texts, "-o", setting.work / "report.html")
     run(*report)  # Compiles the kernels.
-    noise, whole = in_turn(
+    _our_noise()  # Loads them.
+    noise, whole, ours = in_turn(
         setting.rounds,
         lambda: run(FOREWORD, "lab", "noise", *texts).seconds,
         lambda: run(*report).seconds,
+        timed(_our_noise),
     )
     plain = timed(lambda: list(dictionary_noise()))()
     yield within("`lab noise`, English and Czech: 280 runs", noise, 4)
-    yield speedup("The same, against plain Python", noise, "dictionaries", plain, 20)
+    yield speedup("The same, called from Python", ours, "dictionaries", plain, 20)
     yield within("`report`, English and Czech", whole, 10)
 
 

@@ -78,7 +78,8 @@ class Noise(Record):
             "characters": "A mistyped word is usually a new one, seen once, whose successor "
             "looks certain. So the curve can fall as the text gets worse. Dashes: the clean text.",
             "words": "Random words give old histories new successors, which raises the curve. In "
-            "a sparse text they mostly make the common histories rarer, which lowers it.",
+            "a sparse text they mostly make the common histories rarer, which lowers it. Shading "
+            "spans the repeats.",
         }
         exhibits: list[Exhibit] = []
         for unit, levels in self._by_unit():

@@ -76,5 +76,7 @@ def fragment(records: Sequence[Record], groups: list[Group]) -> str:
 
 def framed(page: str) -> str:
     """A whole page within a notebook, whose own styles it must not touch."""
+    # Links to its sections would otherwise load the notebook's own address.
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
     style = "width:100%;height:80vh;border:0"
     return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
