@@ -18,12 +18,13 @@ from foreword.runtime.intrinsics import (
     lanes_within,
     larger,
     prefetch,
+    prefetch_item,
     scratch,
     signed,
     smaller,
     unsigned,
 )
-from foreword.runtime.jit import inline, kernel, subroutine
+from foreword.runtime.jit import generic, inline, kernel, subroutine
 
 MAX_ORDER = 64
 MISSING = -1
@@ -62,20 +63,26 @@ class Trie(NamedTuple):
 
 
 def make_trie(word: Array, first_child: Array, order_start: Array) -> Trie:
-    tiers = [word[::FAN].copy()]
+    index = make_signposts(word[::FAN].copy())
+    if len(word) < FAN:
+        word = np.pad(word, (0, FAN - len(word)))
+    return Trie(frozen(word), frozen(first_child), frozen(order_start), *index)
+
+
+def make_signposts(first_tier: Array) -> tuple[Array, Array]:
+    """A trie's `signposts` and `tier_start`, from every 16th word."""
+    tiers = [first_tier]
     while len(tiers[-1]) > FAN:
         tiers.append(tiers[-1][::FAN])
     tier_start = running_total([0, *(len(tier) // FAN * FAN + FAN for tier in tiers)])
     signposts = aligned(tier_start[-1], np.uint32)
     for start, tier in zip(tier_start[1:], tiers, strict=False):
         signposts[start : start + len(tier)] = tier
-    if len(word) < FAN:
-        word = np.pad(word, (0, FAN - len(word)))
-    return Trie(*map(frozen, (word, first_child, order_start, signposts, tier_start)))
+    return frozen(signposts), frozen(tier_start)
 
 
-@inline
-def _count_at_most(values: Array, low: int, high: int, limit: int) -> int:
+@generic
+def count_at_most(values: Array, low: int, high: int, limit: int) -> int:
     """How many of values[low:high], at most FAN of them, do not exceed `limit`."""
     window = smaller(
         larger(low & -FAN, high - FAN), len(values) - FAN
@@ -89,7 +96,7 @@ def narrow(trie: Trie, tier: int, low: int, high: int, word: int) -> tuple[int, 
     """Cut a slice of at most FAN^(tier + 1) nodes to the FAN^tier that could hold `word`."""
     shift, base = tier * FAN_BITS, trie.tier_start[tier]
     first, last = low >> shift, (high - 1) >> shift
-    block = first + _count_at_most(trie.signposts, base + first + 1, base + last + 1, word)
+    block = first + count_at_most(trie.signposts, base + first + 1, base + last + 1, word)
     return larger(low, block << shift), smaller(high, (block + 1) << shift)
 
 
@@ -105,7 +112,15 @@ def tiers_for(width: int) -> int:
 @inline
 def last_at_most(trie: Trie, low: int, high: int, word: int) -> int:
     """In a narrow slice, the last node whose word is at most `word`, or low - 1."""
-    return low - 1 + _count_at_most(trie.word, low, high, word)
+    return low - 1 + count_at_most(trie.word, low, high, word)
+
+
+@subroutine
+def search(trie: Trie, low: int, high: int, word: int) -> int:
+    """`last_at_most` for a slice of any width."""
+    for tier in range(tiers_for(high - low), 0, -1):
+        low, high = narrow(trie, tier, low, high, word)
+    return last_at_most(trie, low, high, word)
 
 
 @subroutine
@@ -119,7 +134,7 @@ def descend(trie: Trie, nodes: Array, words: Array, count: int) -> None:
     # Row t of `queues` lists the waiting[t] searches that must be narrowed at tier t.
     queues, waiting = scratch(_QUEUES_SIZE, np.uint8), scratch(_TIERS, np.int64)
     for index in range(count):
-        prefetch(trie.first_child, nodes[index])
+        prefetch_item(trie.first_child, nodes[index])
     wide = 0
     for index in range(count):
         low = signed(trie.first_child[unsigned(nodes[index])])
@@ -145,10 +160,10 @@ def descend(trie: Trie, nodes: Array, words: Array, count: int) -> None:
                 trie, tier, nodes[search], ends[search], words[search]
             )
     for index in range(count):
-        prefetch(trie.word, nodes[index])
-        prefetch(trie.word, ends[index] - 1)
+        prefetch_item(trie.word, nodes[index])
+        prefetch_item(trie.word, ends[index] - 1)
         if count < _FEW:  # Too few to fill the wait, so start on the next order's memory as well.
-            prefetch(trie.first_child, nodes[index])
+            prefetch_item(trie.first_child, nodes[index])
     for index in range(count):
         low = nodes[index]
         node = last_at_most(trie, low, ends[index], words[index])

@@ -3,23 +3,24 @@
 import dataclasses
 import math
 import mmap
-from typing import Any, BinaryIO
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from foreword.counts.counts import PackedCounts
-from foreword.counts.trie import MAX_ORDER, make_trie
+from foreword.counts.trie import make_trie
 from foreword.errors import ForewordError
+from foreword.formats.checks import checked_array, checked_sizes, checked_vocabulary, require
 from foreword.formats.container import DamageError, read_container, write_container
 from foreword.formats.contents import Contents
-from foreword.formats.soundness import has_sound_numbers, is_sound_trie, is_sound_vocabulary
+from foreword.formats.soundness import has_sound_numbers, is_sound_trie
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array, running_total
-from foreword.text.events import FIRST_WORD
-from foreword.text.reading import count_lines
 from foreword.text.tokenizer import Tokenizer
-from foreword.text.vocabulary import Vocabulary
-from foreword.text.word_list import word_list
+
+if TYPE_CHECKING:
+    from foreword.formats.compact import Compact
 
 _KINDS = {"backoff": "ngram", "score": "ngram-score", "mixture": "ngram-mixture"}
 _INDEX_TYPES = (np.uint32, np.int64)
@@ -49,10 +50,15 @@ def write_model(file: BinaryIO, contents: Contents) -> None:
     write_container(file, header, arrays)
 
 
-def read_model(data: bytes | mmap.mmap, name: str) -> Contents:
+def read_model(data: bytes | mmap.mmap, name: str) -> "Contents | Compact":
     """Check a file's every byte and index, so that kernels can trust them, and wrap its arrays."""
     try:
         header, arrays = read_container(data, name)
+        # The compact kinds are imported here because each kernel defined adds to start-up.
+        if header["kind"] == "ngram-packed":
+            from foreword.formats.packed_file import read_packed
+
+            return read_packed(header, arrays)
         if header["kind"] not in _KINDS.values():
             raise ForewordError(
                 f"{name} is a {header['kind']!r} model; upgrade Foreword to use it."
@@ -66,27 +72,18 @@ def read_model(data: bytes | mmap.mmap, name: str) -> Contents:
 
 
 def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
-    def take(key: str, length: int | None, *types: type) -> Array:
-        array = arrays[key]
-        _require(array.dtype in types and length in (None, len(array)), f"array {key!r}")
-        return array
-
-    sizes = header["nodes"]
-    _require(0 < len(sizes) <= MAX_ORDER and min(sizes) >= 0 and sizes[0] >= FIRST_WORD, "header")
+    take, sizes = partial(checked_array, arrays), checked_sizes(header)
     order_start = running_total(sizes)
     size, contexts = int(order_start[-1]), int(order_start[-2])
     first_child = take("first_child", contexts + 1, *_INDEX_TYPES)
     trie = make_trie(take("word", size, np.uint32), first_child, order_start)
-    _require(is_sound_trie(trie), "trie")
+    require(is_sound_trie(trie), "trie")
 
     words, spellings = (take(key, None, np.uint8).tobytes() for key in ("vocabulary", "spellings"))
-    for text in filter(None, (words, spellings)):
-        _require(text.decode().endswith("\n") and count_lines(text) == sizes[0], "vocabulary")
-    vocabulary = Vocabulary(word_list(words), spellings)
-    _require(len(vocabulary) == sizes[0] and is_sound_vocabulary(vocabulary.words), "vocabulary")
+    vocabulary = checked_vocabulary(words, spellings, sizes[0])
 
     implied = take("implied", None, np.int64)
-    _require(bool(np.all(np.diff(implied, prepend=-1, append=size) > 0)), "array 'implied'")
+    require(bool(np.all(np.diff(implied, prepend=-1, append=size) > 0)), "array 'implied'")
     counts = None
     if "small_counts" in arrays:
         small, large = (
@@ -97,7 +94,7 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
     backoff = BackoffTrie(
         trie, take("log_probability", size, np.float32), take("log_backoff", contexts, np.float32)
     )
-    _require(has_sound_numbers(backoff), "probability or back-off weight")
+    require(has_sound_numbers(backoff), "probability or back-off weight")
     tokenizer = Tokenizer(**header["tokenizer"])
     contents = Contents(tokenizer, vocabulary, backoff, implied, counts, dict(header["training"]))
     return contents if header["kind"] == "ngram" else _with_form(contents, header)
@@ -106,14 +103,9 @@ def _contents(header: dict[str, Any], arrays: dict[str, Array]) -> Contents:
 def _with_form(contents: Contents, header: dict[str, Any]) -> Contents:
     order, constants = contents.backoff.trie.order, tuple(map(float, header["constants"]))
     if header["kind"] == _KINDS["score"]:
-        _require(len(constants) == order and all(0 < c <= 1 for c in constants), "header")
+        require(len(constants) == order and all(0 < c <= 1 for c in constants), "header")
         return dataclasses.replace(contents, form="score", constants=constants)
     size = int(header["uniform_size"])
     are_weights = min(constants) >= 0 and math.isclose(sum(constants), 1)
-    _require(len(constants) == order + 1 and are_weights and 0 < size < 2**63, "header")
+    require(len(constants) == order + 1 and are_weights and 0 < size < 2**63, "header")
     return dataclasses.replace(contents, form="mixture", constants=constants, uniform_size=size)
-
-
-def _require(condition: bool, part: str) -> None:
-    if not condition:
-        raise DamageError(f"its {part} is not valid")

@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, NewType, overload
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, NewType, overload
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from foreword.text.sources import Line, PathLike, Source
 from foreword.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
+    from foreword.formats.compact import Compact
     from foreword.models.arithmetic import Arithmetic
     from foreword.smoothing.terms import Term
 
@@ -50,10 +51,15 @@ class MappedFile(NamedTuple):
 class Model(LanguageModel):
     """Made by `foreword.train` and `foreword.load`. Immutable, and safe to share among threads."""
 
+    is_compact = False  # If so, `contents` is costly or refused.
+
     def __init__(self, contents: Contents, file: MappedFile | None = None) -> None:
-        super().__init__(contents.tokenizer, contents.vocabulary, contents.backoff.trie.order)
-        self.contents = contents
-        self._file = file
+        self._start(contents, contents.backoff.trie.order, file)
+        self.contents, self._backoff = contents, contents.backoff
+
+    def _start(self, contents: "Contents | Compact", order: int, file: MappedFile | None) -> None:
+        LanguageModel.__init__(self, contents.tokenizer, contents.vocabulary, order)
+        self._training, self._file = contents.training, file
         self._folds = contents.tokenizer.name == "words"
 
     @property
@@ -69,7 +75,7 @@ class Model(LanguageModel):
             "vocabulary": len(self.vocabulary),
             "tokenizer": self.tokenizer.name,
             "lines": self.tokenizer.lines,
-            **copy.deepcopy(self.contents.training),
+            **copy.deepcopy(self._training),
         }
 
     def __repr__(self) -> str:
@@ -94,8 +100,11 @@ class Model(LanguageModel):
         if self._file and self._file.is_unchanged():
             return _map_again, (self._file, self.tokenizer)
         image = io.BytesIO()
-        write_model(image, self.contents)
+        self._write(image)
         return _from_image, (image.getvalue(),)
+
+    def _write(self, file: BinaryIO) -> None:
+        write_model(file, self.contents)
 
     def state(self, context: Line = "", *, sentence_start: bool = True) -> State:
         """The state after a context, for `advance`. By default, that at a sentence's start."""
@@ -130,11 +139,11 @@ class Model(LanguageModel):
     def score_ids(self, ids: Array) -> tuple[Array, Array]:
         ids = np.require(ids, np.uint32, ["C", "W"])
         scores, lengths = np.empty(len(ids)), np.empty(len(ids), np.uint8)
-        scoring.score_ids(self.contents.backoff, ids, scores, lengths)
+        scoring.score_ids(self._backoff, ids, scores, lengths)
         return scores, lengths
 
     def log_distribution(self, context: Array) -> Array:
-        return state.log_distribution(self.contents.backoff, self._read_context(context))
+        return state.log_distribution(self._backoff, self._read_context(context))
 
     def best_ids(
         self, context: Array, k: int, word_range: tuple[int, int]
@@ -163,23 +172,23 @@ class Model(LanguageModel):
 
     def _read_context(self, ids: Array) -> Array:
         nodes = np.empty(self.order - 1, np.int64)
-        state.read_context(self.contents.backoff, np.require(ids, np.uint32, ["C", "W"]), nodes)
+        state.read_context(self._backoff, np.require(ids, np.uint32, ["C", "W"]), nodes)
         return nodes
 
     @cached_property
     def _score_short_text(self) -> Callable[[bytes], float]:
         encoder = self.encoder
-        fixed = self.contents.backoff, self.vocabulary.table, encoder.rules, encoder.splitter
+        fixed = self._backoff, self.vocabulary.table, encoder.rules, encoder.splitter
         return bind(scoring.score_short_text, pin(fixed), then=(b"",))
 
     @cached_property
     def _advance(self) -> Callable[["array[int]", bytes], float]:
-        parts = pin((self.contents.backoff, self.vocabulary.table))
+        parts = pin((self._backoff, self.vocabulary.table))
         return bind(state.advance, parts, then=(array("q"), b""))
 
     @cached_property
     def _top_k(self) -> Callable[[Array, tuple[int, int], Array, Array], int]:
-        model = self.contents.backoff
+        model = self._backoff
         examples = np.empty(0, np.uint32), (0, 0), np.empty(0, np.int64), np.empty(0)
         return bind(top_k.top_k, model, self._maxima, then=examples)
 
@@ -189,15 +198,20 @@ class Model(LanguageModel):
 
         table = np.empty((0, 2), np.int64)
         examples = np.empty(0, np.uint32), table, table, table, np.empty((0, 2))
-        return bind(top_k_batch, self.contents.backoff, self._maxima, then=examples)
+        return bind(top_k_batch, self._backoff, self._maxima, then=examples)
 
     @cached_property
     def _maxima(self) -> Array:
-        return top_k.block_maxima(self.contents.backoff)
+        return top_k.block_maxima(self._backoff)
 
 
-def make_model(contents: Contents, file: MappedFile | None = None) -> Model:
+def make_model(contents: "Contents | Compact", file: MappedFile | None = None) -> Model:
     """The model of the class that suits the form of `contents`."""
+    if not isinstance(contents, Contents):
+        from foreword.models.packed import PackedContents, PackedModel
+
+        assert isinstance(contents, PackedContents)
+        return PackedModel(contents, file)
     if contents.form == "backoff":
         return Model(contents, file)
     from foreword.models.forms import MixtureModel, ScoreModel

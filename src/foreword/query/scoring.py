@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from foreword.counts.trie import IN_FLIGHT, MISSING, descend
+from foreword.counts.trie import IN_FLIGHT, MISSING
 from foreword.query.backoff import BackoffTrie
+from foreword.query.layout import descend_tokens
 from foreword.runtime.arrays import Array
-from foreword.runtime.intrinsics import choose, prefetch, scratch, signed, unsigned
+from foreword.runtime.intrinsics import choose, prefetch_item, scratch, signed, unsigned
 from foreword.runtime.jit import inline, kernel
 from foreword.runtime.pinning import Pinned, unpin
 from foreword.text.encoder import find_events
@@ -64,7 +65,7 @@ def score_ids(model: BackoffTrie, ids: Array, scores: Array, lengths: Array) -> 
             token[at], context[at], node[at], word[at] = index + 1, this, this, after
             live += goes_on
         for length in range(2, order + 1):
-            descend(trie, node, word, live)
+            descend_tokens(trie, node, word, live, token, word_after)
             _back_off(model, missed, missed_context, misses, backoff)
             kept = misses = 0
             for place in range(live):
@@ -79,13 +80,13 @@ def score_ids(model: BackoffTrie, ids: Array, scores: Array, lengths: Array) -> 
                 token[to], context[to], node[to], word[to] = signed(at) + 1, child, child, after
                 kept += found & (after >= 0)
             for place in range(misses):
-                prefetch(model.log_backoff, missed_context[place])
-                prefetch(model.log_probability, best[unsigned(missed[place])])
+                prefetch_item(model.log_backoff, missed_context[place])
+                prefetch_item(model.log_probability, best[unsigned(missed[place])])
             live = kept
             if not live:
                 break
         for index in range(size):
-            prefetch(model.log_probability, best[index])
+            prefetch_item(model.log_probability, best[index])
         _back_off(model, missed, missed_context, misses, backoff)
         for index in range(done - first, size):
             at, to = unsigned(index), unsigned(first + index)

@@ -6,10 +6,11 @@ words, or MISSING where that context can change no score.
 
 import numpy as np
 
-from foreword.counts.trie import IN_FLIGHT, MISSING, descend
+from foreword.counts.trie import IN_FLIGHT, MISSING
 from foreword.query.backoff import BackoffTrie
+from foreword.query.layout import descend_state, successors, word_of
 from foreword.runtime.arrays import Array
-from foreword.runtime.intrinsics import scratch, signed
+from foreword.runtime.intrinsics import scratch, signed, unsigned
 from foreword.runtime.jit import kernel, subroutine
 from foreword.runtime.pinning import Pinned, unpin
 from foreword.text.events import START, UNKNOWN
@@ -25,7 +26,7 @@ def step(model: BackoffTrie, state: Array, word: int) -> float:
     for context in state:
         nodes[live], words[live] = context, word
         live += context != MISSING and word != START
-    descend(trie, nodes, words, live)
+    descend_state(trie, nodes, words, live)
 
     best, backoff, shorter, place = word, 0.0, word, 0
     for length in range(len(state)):
@@ -70,19 +71,24 @@ def advance(parts: Pinned[tuple[BackoffTrie, WordTable]], nodes: Array, token: b
 
 def log_distribution(model: BackoffTrie, state: Array) -> Array:
     """The log10 probability of every word after a state."""
-    trie = model.trie
-    scores = np.empty(trie.nodes(1)[1])
-    for low, high, backoff in reversed(_sources(model, state)):
-        scores[trie.word[low:high]] = model.log_probability[low:high].astype(np.float64) + backoff
-    scores[START] = -np.inf
+    scores = np.empty(model.trie.order_start[1])
+    _fill_distribution(model, state, scores)
     return scores
 
 
-def _sources(model: BackoffTrie, state: Array) -> list[tuple[int, int, float]]:
-    """Each context's successors and the back-off paid to reach them, longest context first."""
-    sources, backoff = [], 0.0
-    for context in state[state != MISSING][::-1]:
-        low, high = model.trie.first_child[context : context + 2]
-        sources.append((low, high, backoff))
-        backoff += float(model.log_backoff[context])
-    return [*sources, (*model.trie.nodes(1), backoff)]
+@kernel
+def _fill_distribution(model: BackoffTrie, state: Array, scores: Array) -> None:
+    """Each context's successors overwrite those of the shorter contexts."""
+    for length in range(len(state) + 1):
+        low, high, backoff = 0, len(scores), 0.0
+        if length:
+            if state[length - 1] == MISSING:
+                continue
+            low, high = successors(model.trie, state[length - 1])
+        for longer in range(len(state) - 1, length - 1, -1):
+            if state[longer] != MISSING:
+                backoff += model.log_backoff[state[longer]]
+        for node in range(low, high):
+            word = word_of(model.trie, state[:length], node)
+            scores[unsigned(word)] = model.log_probability[unsigned(node)] + backoff
+    scores[START] = -np.inf

@@ -10,38 +10,30 @@ import heapq
 
 import numpy as np
 
-from foreword.counts.trie import (
-    FAN,
-    FAN_BITS,
-    MAX_ORDER,
-    MISSING,
-    Trie,
-    last_at_most,
-    narrow,
-    tiers_for,
-)
+from foreword.counts.trie import FAN, FAN_BITS, MAX_ORDER, MISSING, Trie
 from foreword.query.backoff import BackoffTrie
+from foreword.query.layout import first_from, successors, word_of
 from foreword.query.state import read_context
 from foreword.runtime.arrays import Array, frozen
-from foreword.runtime.intrinsics import choose, scratch, signed, unsigned
+from foreword.runtime.intrinsics import choose, scratch, unsigned
 from foreword.runtime.jit import allocating_kernel, kernel, subroutine
 
 
 def block_maxima(model: BackoffTrie) -> Array:
     maxima = np.full(len(model.trie.signposts), -np.inf, np.float32)
-    below, starts = model.log_probability, model.trie.tier_start
-    for start in starts[1:-1]:
-        tier = maxima[start : start + -(-len(below) // FAN)]
-        _fill_maxima(below, tier)
-        below = frozen(tier)
+    below, size = model.log_probability, int(model.trie.order_start[-1])
+    for start in model.trie.tier_start[1:-1]:
+        tier = maxima[start : start + -(-size // FAN)]
+        _fill_maxima(below, size, tier)
+        below, size = frozen(tier), len(tier)
     return frozen(maxima)
 
 
 @kernel
-def _fill_maxima(values: Array, maxima: Array) -> None:
+def _fill_maxima(values: Array, size: int, maxima: Array) -> None:
     for block in range(len(maxima)):
         best = maxima[block]
-        for index in range(block * FAN, min(block * FAN + FAN, len(values))):
+        for index in range(block * FAN, min(block * FAN + FAN, size)):
             best = max(best, values[unsigned(index)])
         maxima[block] = best
 
@@ -56,6 +48,18 @@ def _first_greatest(values: Array, low: int, high: int) -> tuple[int, float]:
 
 
 @subroutine
+def _best_in_tier(
+    model: BackoffTrie, maxima: Array, tier: int, first: int, last: int
+) -> tuple[int, float]:
+    """The first greatest of a range of blocks, which at tier 0 are nodes."""
+    if not tier:
+        return _first_greatest(model.log_probability, first, last)
+    base = model.trie.tier_start[tier]
+    block, value = _first_greatest(maxima, base + first, base + last)
+    return block - base, value
+
+
+@subroutine
 def _best_node(model: BackoffTrie, maxima: Array, low: int, high: int) -> int:
     """The first node of greatest probability in a slice that is not empty."""
     tier_start = model.trie.tier_start
@@ -66,34 +70,25 @@ def _best_node(model: BackoffTrie, maxima: Array, low: int, high: int) -> int:
         while low & ~(-FAN << tier * FAN_BITS) == 0 and low + (FAN << tier * FAN_BITS) <= high:
             tier += 1
         tier = min(tier, len(tier_start) - 2)
-        shift, base = tier * FAN_BITS, tier_start[tier]
+        shift = tier * FAN_BITS
         first, last = low >> shift, min((low >> shift | FAN - 1) + 1, high >> shift)
-        values = maxima if tier else model.log_probability
-        block, value = _first_greatest(values, base + first, base + last)
+        block, value = _best_in_tier(model, maxima, tier, first, last)
         if best == MISSING or value > greatest:
-            best, best_tier, greatest = block - base, tier, value
+            best, best_tier, greatest = block, tier, value
         low = last << shift
     for tier in range(best_tier - 1, -1, -1):
-        values, base = maxima if tier else model.log_probability, tier_start[tier]
-        best = _first_greatest(values, base + best * FAN, base + best * FAN + FAN)[0] - base
+        best = _best_in_tier(model, maxima, tier, best * FAN, best * FAN + FAN)[0]
     return best
 
 
 @subroutine
-def _first_from(trie: Trie, low: int, high: int, word: int) -> int:
-    """The first node of a slice whose word is at least `word`, which is above 0."""
-    for tier in range(tiers_for(high - low), 0, -1):
-        low, high = narrow(trie, tier, low, high, word - 1)
-    return last_at_most(trie, low, high, word - 1) + 1
-
-
-@subroutine
-def _is_listed(trie: Trie, contexts: Array, word: int) -> bool:
-    for context in contexts:
+def _is_listed(trie: Trie, state: Array, beyond: int, word: int) -> bool:
+    """Whether a context of more than `beyond` words lists a word."""
+    for length in range(beyond + 1, len(state) + 1):
+        context = state[length - 1]
         if context != MISSING:
-            low, high = signed(trie.first_child[context]), signed(trie.first_child[context + 1])
-            node = _first_from(trie, low, high, word)
-            if node < high and trie.word[node] == word:
+            node = first_from(trie, state[:length], word)
+            if node < successors(trie, context)[1] and word_of(trie, state[:length], node) == word:
                 return True
     return False
 
@@ -121,9 +116,8 @@ def top_k(
     for length in range(len(state), 0, -1):
         node = state[length - 1]
         if node != MISSING:
-            low, high = signed(trie.first_child[node]), signed(trie.first_child[node + 1])
-            low = _first_from(trie, low, high, first_word)
-            slices.append((low, _first_from(trie, low, high, last_word), length))
+            low = first_from(trie, state[:length], first_word)
+            slices.append((low, first_from(trie, state[:length], last_word), length))
             backoffs[length] = backoff
             backoff += model.log_backoff[node]
     slices.append((first_word, last_word, 0))
@@ -136,11 +130,12 @@ def top_k(
             if low < high:
                 node = _best_node(model, maxima, low, high)
                 score = model.log_probability[node] + backoffs[length]
-                heapq.heappush(heap, (-score, signed(trie.word[node]), node, low, high, length))
+                word = word_of(trie, state[:length], node)
+                heapq.heappush(heap, (-score, word, node, low, high, length))
         if not heap:
             break
         cost, word, node, low, high, length = heapq.heappop(heap)
-        if not _is_listed(trie, state[length:], word):  # Or a longer context sets its score.
+        if not _is_listed(trie, state, length, word):  # Or a longer context sets its score.
             words[found], scores[found] = word, -cost
             found += 1
         slices.append((low, node, length))

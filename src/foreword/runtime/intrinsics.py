@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from foreword.runtime.jit import inline
+from foreword.runtime.jit import generic, inline
 
 VECTOR_BYTES = 64
 
@@ -53,6 +53,12 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
 
     return types.void(array, types.int64), generate
+
+
+@generic
+def prefetch_item(values: Any, index: int) -> None:
+    """`prefetch` for what may be an array or a packed column. The index is not negative."""
+    prefetch(values, index)
 
 
 @_intrinsic

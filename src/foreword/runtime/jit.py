@@ -8,6 +8,7 @@ therefore live in such a file.
 import contextlib
 import functools
 import hashlib
+import operator
 import pickle
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from foreword.errors import log
 from foreword.runtime.folders import cache_folder
@@ -23,6 +24,8 @@ from foreword.runtime.folders import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINE = {"_nrt": False, "forceinline": True, **_OPTIONS}
+_VERSIONS: dict[tuple[object, type | None], Callable[..., Any]] = {}
 
 
 def _fingerprint() -> str:
@@ -85,7 +88,40 @@ def subroutine(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A subroutine small enough to be copied into each caller."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_INLINE)(function))
+
+
+def generic(function: Function) -> Function:
+    """An inline subroutine that the class of its first argument may replace; see `specialises`."""
+
+    def version(*types: Any) -> Callable[..., Any]:
+        return _VERSIONS.get((function, getattr(types[0], "instance_class", None)), function)
+
+    overload(function, _INLINE, strict=False)(version)
+    return function
+
+
+def specialises(original: object, *classes: type) -> Callable[[Function], Function]:
+    """Make a function the version of a `generic` one for some named tuples."""
+
+    def register(function: Function) -> Function:
+        _VERSIONS.update({(original, each): function for each in classes})
+        return function
+
+    return register
+
+
+def indexing(named_tuple: type) -> Callable[[Function], Function]:
+    """Make a function what `value[index]` means in kernels, for a named tuple of mixed types."""
+
+    def register(function: Function) -> Function:
+        def version(value: Any, index: Any) -> Function | None:
+            return function if getattr(value, "instance_class", None) is named_tuple else None
+
+        overload(operator.getitem, _INLINE, strict=False)(version)
+        return function
+
+    return register
 
 
 def bind(function: Callable[..., Any], *fixed: Any, then: tuple[Any, ...]) -> Callable[..., Any]:

@@ -202,7 +202,9 @@ def sampler_for(
     if top_k and top_k >= len(model.vocabulary):
         top_k = None
     plain = Sampler(model, limits, temperature, top_k, top_p)
-    if top_k or not isinstance(model, Model) or model.contents.form == "mixture":
+    if top_k or not isinstance(model, Model) or model.is_compact:
+        return plain
+    if model.contents.form == "mixture":
         return plain
     is_scaled = model.contents.form == "score"
     if is_scaled and top_p < 1:  # Its ties, which can straddle the nucleus, are broken elsewhere.

@@ -1,0 +1,84 @@
+"""Between the plain layout and the packed one."""
+
+from typing import Any, cast
+
+import numpy as np
+
+from foreword.counts.trie import make_trie
+from foreword.errors import ForewordError
+from foreword.query.backoff import BackoffTrie
+from foreword.query.packed import Backoffs, Probabilities, packed_backoff
+from foreword.runtime.arrays import NARROW_LIMIT, Array, frozen
+from foreword.runtime.bit_columns import bit_column, decode, fixed_width, rising_column
+from foreword.shrinking.quantising import quantise
+from foreword.shrinking.suffixes import with_suffixes
+
+
+def pack_backoff(model: BackoffTrie, bits: int, backoff_bits: int) -> BackoffTrie:
+    model, suffix = with_suffixes(model)
+    trie = model.trie
+    if trie.size >= NARROW_LIMIT:
+        raise ForewordError("A packed model holds fewer than 2³² n-grams; prune this one first.")
+    ranks = np.zeros(trie.size, np.uint32)
+    for order in range(2, trie.order + 1):
+        firsts = _first_suffixes(trie.first_child, trie.order_start, order, suffix[order - 1])
+        ranks[slice(*trie.nodes(order))] = suffix[order] - firsts
+    return packed_backoff(
+        bit_column(ranks),
+        rising_column(trie.first_child),
+        _probabilities(model, bits),
+        _backoffs(model, backoff_bits),
+    )
+
+
+def unpack_backoff(packed: BackoffTrie) -> BackoffTrie:
+    """The plain model with the same scores. Only a damaged one can fail its checks."""
+    starts = packed.trie.order_start
+    size, contexts = int(starts[-1]), int(starts[-2])
+    first_child = decode(packed.trie.first_child, 0, contexts + 1, np.uint32)
+    word = decode(packed.trie.word, 0, size, np.uint32)
+    suffix = word[: starts[1]] = np.arange(starts[1])
+    for order in range(2, len(starts)):
+        nodes, lower = slice(*starts[order - 1 : order + 1]), slice(*starts[order - 2 : order])
+        suffix = word[nodes] + _first_suffixes(first_child, starts, order, suffix)
+        if len(suffix) and suffix.max() >= lower.stop - lower.start:
+            raise ForewordError("This packed model is damaged; copy it again, or shrink it anew.")
+        word[nodes] = word[lower][suffix]
+    return BackoffTrie(
+        make_trie(word, first_child, starts),
+        frozen(decode(cast(Any, packed.log_probability), 0, size, np.float32)),
+        frozen(decode(cast(Any, packed.log_backoff), 0, contexts, np.float32)),
+    )
+
+
+def _first_suffixes(first_child: Array, starts: Array, order: int, links: Array) -> Array | int:
+    """For each n-gram of an order, the suffix link that rank 0 stands for.
+
+    `links` are the suffix links of the order below.
+    """
+    if order == 2:
+        return 0
+    widths = np.diff(first_child[starts[order - 2] : starts[order - 1] + 1])
+    return np.repeat(first_child[starts[order - 3] :][links] - starts[order - 2], widths)
+
+
+def _probabilities(model: BackoffTrie, bits: int) -> Probabilities:
+    by_order = np.split(model.log_probability, model.trie.order_start[1:-1])
+    levels, codes = zip(*(quantise(values, bits) for values in by_order), strict=True)
+    bits = max(1, (max(map(len, levels)) - 1).bit_length())
+    table = np.zeros((len(levels), 1 << bits), np.float32)
+    for row, used in zip(table, levels, strict=True):
+        row[: len(used)] = used
+    data = fixed_width(np.concatenate(codes), bits)
+    return Probabilities(data, bits, frozen(table.ravel()), model.trie.order_start)
+
+
+def _backoffs(model: BackoffTrie, bits: int) -> Backoffs:
+    """One table for all orders: a block's base takes up the codes of the orders below."""
+    table, codes = np.empty(0, np.float32), []
+    for values in np.split(model.log_backoff, model.trie.order_start[1:-2]):
+        levels, indices = quantise(values, bits, keeps_zero=True)
+        commonest = np.argsort(-np.bincount(indices, minlength=len(levels)), kind="stable")
+        codes.append((len(table) + np.argsort(commonest)).astype(np.uint32)[indices])
+        table = np.append(table, levels[commonest])
+    return Backoffs(bit_column(np.concatenate(codes)), frozen(table))
