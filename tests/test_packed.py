@@ -68,13 +68,13 @@ def test_columns_give_back_their_numbers(size, limit):
 def test_quantising_reaches_the_known_error_for_a_normal_distribution():
     values = np.random.default_rng(0).normal(size=200_000).astype(np.float32)
     for bits, error in [(2, 0.1175), (3, 0.03454), (4, 0.009497)]:  # Max (1960), table I.
-        levels, codes = quantise(values, bits)
+        levels, codes = quantise(values, np.ones(len(values)), bits, values[:0])
         assert np.mean((levels[codes] - values) ** 2) == pytest.approx(error, rel=0.03)
 
 
 def test_zeros_and_ones_stay_exact():
     values = np.array([-np.inf, -100, 0, *np.linspace(-5, -0.01, 500)], np.float32)
-    levels, codes = quantise(values, 2, keeps_zero=True)
+    levels, codes = quantise(values, np.ones(len(values)), 2, np.zeros(1))
     assert levels[codes].tolist()[:3] == [-np.inf, -100, 0]
     assert levels[codes][3:].min() > -5
 

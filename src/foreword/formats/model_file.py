@@ -59,6 +59,10 @@ def read_model(data: bytes | mmap.mmap, name: str) -> "Contents | Compact":
             from foreword.formats.packed_file import read_packed
 
             return read_packed(header, arrays)
+        if header["kind"] == "ngram-bloom":
+            from foreword.formats.bloom_file import read_bloom
+
+            return read_bloom(header, arrays)
         if header["kind"] not in _KINDS.values():
             raise ForewordError(
                 f"{name} is a {header['kind']!r} model; upgrade Foreword to use it."

@@ -21,7 +21,7 @@ from foreword.text.sources import Line, Source
 _TRACE = 1e-9
 
 
-class _HistoryModel(Model):
+class HistoryModel(Model):
     """Answers everything through the methods over ids. Its state is the last words."""
 
     def score(self, text: str | Iterable[Line]) -> Any:
@@ -44,7 +44,7 @@ class _HistoryModel(Model):
         return State(ids[max(0, len(ids) - self.order + 1) :].tobytes())
 
 
-class ScoreModel(_HistoryModel):
+class ScoreModel(HistoryModel):
     """Stupid back-off. Where it says probability, it gives a score."""
 
     def perplexity(
@@ -114,7 +114,7 @@ class ScoreModel(_HistoryModel):
         return self.contents.training.get("padding") == "full"
 
 
-class MixtureModel(_HistoryModel):
+class MixtureModel(HistoryModel):
     """Linear interpolation of every order."""
 
     def score_ids(self, ids: Array) -> tuple[Array, Array]:

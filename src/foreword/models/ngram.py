@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, NewType, overload
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, NewType, cast, overload
 
 import numpy as np
 
@@ -208,10 +208,12 @@ class Model(LanguageModel):
 def make_model(contents: "Contents | Compact", file: MappedFile | None = None) -> Model:
     """The model of the class that suits the form of `contents`."""
     if not isinstance(contents, Contents):
-        from foreword.models.packed import PackedContents, PackedModel
+        from foreword.formats.packed_file import PackedContents
+        from foreword.models.bloom import BloomModel
+        from foreword.models.packed import PackedModel
 
-        assert isinstance(contents, PackedContents)
-        return PackedModel(contents, file)
+        kind: Any = PackedModel if isinstance(contents, PackedContents) else BloomModel
+        return cast(Model, kind(contents, file))
     if contents.form == "backoff":
         return Model(contents, file)
     from foreword.models.forms import MixtureModel, ScoreModel

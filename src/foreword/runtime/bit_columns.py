@@ -4,7 +4,7 @@ A block has a head: its base in the upper half, and in the lower where its data 
 eight bytes. That count grows by the block's width in bits, so the next head gives the width.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,7 +113,7 @@ def is_sound_column(column: BitColumn | RisingColumn, size: int) -> bool:
     )
 
 
-def decode(column: object, first: int, last: int, dtype: type = np.int64, step: int = 1) -> Array:
+def decode(column: Any, first: int, last: int, dtype: type = np.int64, step: int = 1) -> Array:
     """column[first:last:step], of anything that kernels can index."""
     values: Array = np.empty(len(range(first, last, step)), dtype)
     over_range(lambda a, b: _decode(column, first + a * step, step, values[a:b]), 0, len(values))

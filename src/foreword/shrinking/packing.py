@@ -1,7 +1,5 @@
 """Between the plain layout and the packed one."""
 
-from typing import Any, cast
-
 import numpy as np
 
 from foreword.counts.trie import make_trie
@@ -12,6 +10,9 @@ from foreword.runtime.arrays import NARROW_LIMIT, Array, frozen
 from foreword.runtime.bit_columns import bit_column, decode, fixed_width, rising_column
 from foreword.shrinking.quantising import quantise
 from foreword.shrinking.suffixes import with_suffixes
+from foreword.text.events import END, START, UNKNOWN
+
+_LEAST_USE = 1e-20
 
 
 def pack_backoff(model: BackoffTrie, bits: int, backoff_bits: int) -> BackoffTrie:
@@ -23,11 +24,12 @@ def pack_backoff(model: BackoffTrie, bits: int, backoff_bits: int) -> BackoffTri
     for order in range(2, trie.order + 1):
         firsts = _first_suffixes(trie.first_child, trie.order_start, order, suffix[order - 1])
         ranks[slice(*trie.nodes(order))] = suffix[order] - firsts
+    uses = _uses(model)
     return packed_backoff(
         bit_column(ranks),
         rising_column(trie.first_child),
-        _probabilities(model, bits),
-        _backoffs(model, backoff_bits),
+        _probabilities(model, uses, bits),
+        _backoffs(model, uses, backoff_bits),
     )
 
 
@@ -37,7 +39,8 @@ def unpack_backoff(packed: BackoffTrie) -> BackoffTrie:
     size, contexts = int(starts[-1]), int(starts[-2])
     first_child = decode(packed.trie.first_child, 0, contexts + 1, np.uint32)
     word = decode(packed.trie.word, 0, size, np.uint32)
-    suffix = word[: starts[1]] = np.arange(starts[1])
+    suffix: Array = np.arange(starts[1])
+    word[: starts[1]] = suffix
     for order in range(2, len(starts)):
         nodes, lower = slice(*starts[order - 1 : order + 1]), slice(*starts[order - 2 : order])
         suffix = word[nodes] + _first_suffixes(first_child, starts, order, suffix)
@@ -46,8 +49,8 @@ def unpack_backoff(packed: BackoffTrie) -> BackoffTrie:
         word[nodes] = word[lower][suffix]
     return BackoffTrie(
         make_trie(word, first_child, starts),
-        frozen(decode(cast(Any, packed.log_probability), 0, size, np.float32)),
-        frozen(decode(cast(Any, packed.log_backoff), 0, contexts, np.float32)),
+        frozen(decode(packed.log_probability, 0, size, np.float32)),
+        frozen(decode(packed.log_backoff, 0, contexts, np.float32)),
     )
 
 
@@ -62,9 +65,29 @@ def _first_suffixes(first_child: Array, starts: Array, order: int, links: Array)
     return np.repeat(first_child[starts[order - 3] :][links] - starts[order - 2], widths)
 
 
-def _probabilities(model: BackoffTrie, bits: int) -> Probabilities:
+def _uses(model: BackoffTrie) -> list[Array]:
+    """For each order, about how often each n-gram occurs in text: the chain rule's probability."""
+    trie = model.trie
+    uses: list[Array] = []
+    for order in range(1, trie.order + 1):
+        use = 10 ** model.log_probability[slice(*trie.nodes(order))]
+        if order == 1:
+            use[START] = use[END]
+        else:
+            first, last = trie.nodes(order - 1)
+            use *= np.repeat(uses[-1], np.diff(trie.first_child[first : last + 1]))
+        uses.append(np.maximum(use, _LEAST_USE))
+    return uses
+
+
+def _probabilities(model: BackoffTrie, uses: list[Array], bits: int) -> Probabilities:
+    """<unk> stays exact: it is far commoner in new text than its probability says."""
     by_order = np.split(model.log_probability, model.trie.order_start[1:-1])
-    levels, codes = zip(*(quantise(values, bits) for values in by_order), strict=True)
+    quantised = [
+        quantise(values, use, bits, values[: UNKNOWN + 1] if order == 1 else values[:0])
+        for order, (values, use) in enumerate(zip(by_order, uses, strict=True), 1)
+    ]
+    levels, codes = zip(*quantised, strict=True)
     bits = max(1, (max(map(len, levels)) - 1).bit_length())
     table = np.zeros((len(levels), 1 << bits), np.float32)
     for row, used in zip(table, levels, strict=True):
@@ -73,11 +96,12 @@ def _probabilities(model: BackoffTrie, bits: int) -> Probabilities:
     return Probabilities(data, bits, frozen(table.ravel()), model.trie.order_start)
 
 
-def _backoffs(model: BackoffTrie, bits: int) -> Backoffs:
+def _backoffs(model: BackoffTrie, uses: list[Array], bits: int) -> Backoffs:
     """One table for all orders: a block's base takes up the codes of the orders below."""
     table, codes = np.empty(0, np.float32), []
-    for values in np.split(model.log_backoff, model.trie.order_start[1:-2]):
-        levels, indices = quantise(values, bits, keeps_zero=True)
+    by_order = np.split(model.log_backoff, model.trie.order_start[1:-2])
+    for values, use in zip(by_order, uses, strict=False):
+        levels, indices = quantise(values, use, bits, exact=np.zeros(1))
         commonest = np.argsort(-np.bincount(indices, minlength=len(levels)), kind="stable")
         codes.append((len(table) + np.argsort(commonest)).astype(np.uint32)[indices])
         table = np.append(table, levels[commonest])
