@@ -43,7 +43,7 @@ def test_small_counts_give_kneser_ney_exactly(order):
     lines = ["a b c", "a b d", "e b c", "e f c d", "g f"]
     exact = foreword.train(lines, order, smoothing="kneser-ney")
     model = bloom(exact, 1e-9)
-    discounts = model._counts.discounts.tolist()
+    discounts = model._counts.discounts[:, None].tolist()
     exact = foreword.train(lines, order, smoothing="kneser-ney", discounts=discounts)
     texts = [*lines, "a b x c", "d c b a", "", "e f c d a b"]
     assert model.score(texts) == pytest.approx(exact.score(texts), abs=1e-4)

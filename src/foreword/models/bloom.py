@@ -35,7 +35,7 @@ class BloomModel(HistoryModel, CompactModel):
         )
 
     log_distribution = best_ids = best_ids_batch = _refuse
-    contents = property(_refuse)  # type: ignore[assignment]
+    contents = property(_refuse)
 
 
 def bloom(model: Model, error_rate: float) -> BloomModel:
@@ -63,5 +63,5 @@ def bloom(model: Model, error_rate: float) -> BloomModel:
     facts = {**counted.facts, "smoothing": "kneser-ney", "error_rate": error_rate}
     facts.pop("padding", None)
     nodes = np.diff(counted.counts.trie.order_start).tolist()
-    filled = fill_filter(counted.counts, error_rate)
+    filled = fill_filter(counted.counts, error_rate, cut_off=bool(facts.get("cut_off")))
     return BloomModel(BloomContents(model.tokenizer, model.vocabulary, nodes, facts, filled))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foreword.counts.counts import Counts, counts_of_counts
+from foreword.counts.counts import Counts
 from foreword.query.bloom import (
     COUNT,
     TOTAL,
@@ -17,18 +17,20 @@ from foreword.query.bloom import (
 )
 from foreword.runtime.arrays import Array, frozen, running_total
 from foreword.runtime.threads import PIECE, pieces
+from foreword.smoothing.absolute import one_discount
 from foreword.text.events import START
 
 _GROWTH = 1.2  # From one level to the next, so a number is within 10% of its level's value.
-_USUAL_DISCOUNT = 0.75
+_FALLBACK_DISCOUNT = [0.5]
 _LEAST_BYTES = 64
 
 
-def fill_filter(counts: Counts, error_rate: float) -> BloomCounts:
-    adjusted = [*counts.continuations(), counts.of_order(counts.trie.order)]
-    # After a cut-off, an n-gram may have no listed word before it.
-    adjusted[1:] = (np.maximum(count, 1) for count in adjusted[1:])
-    adjusted[0] = np.maximum(adjusted[0], counts.of_order(1) > 0)
+def fill_filter(counts: Counts, error_rate: float, *, cut_off: bool) -> BloomCounts:
+    """After a cut-off, continuation counts mean little, so raw ones serve every order."""
+    raw = [counts.of_order(order + 1) for order in range(counts.trie.order)]
+    adjusted = raw if cut_off else [*counts.continuations(), raw[-1]]
+    # Nothing precedes the first words of a stream, which must be found all the same.
+    adjusted = [np.maximum(count, seen > 0) for count, seen in zip(adjusted, raw, strict=True)]
     adjusted[0][START] = 0
     starts = _level_starts(max(int(count.sum()) for count in adjusted))
     statistics = [
@@ -46,7 +48,7 @@ def fill_filter(counts: Counts, error_rate: float) -> BloomCounts:
                 insert(bloom, keys[first:last], statistic, levels[first:last])
 
     values = np.append(0, np.sqrt(starts[:-1] * (starts[1:] - 1.0))).astype(np.float32)
-    discounts = np.array(list(map(_discount, adjusted)), np.float32)
+    discounts = np.array([(one_discount(n) or _FALLBACK_DISCOUNT)[0] for n in adjusted], np.float32)
     words, total = len(adjusted[0]), float(max(adjusted[0].sum(), 1))
     freed = float(discounts[0]) * max(int(np.count_nonzero(adjusted[0])), 1) / total
     bloom = bloom._replace(bits=frozen(bloom.bits))
@@ -89,9 +91,3 @@ def _empty_filter(events: int, error_rate: float) -> BloomFilter:
     hashes = max(1, round(-math.log2(error_rate)))
     bits = -hashes * events / math.log1p(-(error_rate ** (1 / hashes)))
     return BloomFilter(np.zeros(max(math.ceil(bits / 8), _LEAST_BYTES), np.uint8), hashes)
-
-
-def _discount(count: Array) -> float:
-    """Ney's estimate."""
-    _, once, twice = counts_of_counts(count, 2)
-    return float(once / (once + 2 * twice)) if once and twice else _USUAL_DISCOUNT

@@ -39,14 +39,14 @@ def unpack_backoff(packed: BackoffTrie) -> BackoffTrie:
     size, contexts = int(starts[-1]), int(starts[-2])
     first_child = decode(packed.trie.first_child, 0, contexts + 1, np.uint32)
     word = decode(packed.trie.word, 0, size, np.uint32)
-    suffix: Array = np.arange(starts[1])
+    suffix: Array = np.arange(int(starts[1]), dtype=np.int64)
     word[: starts[1]] = suffix
     for order in range(2, len(starts)):
         nodes, lower = slice(*starts[order - 1 : order + 1]), slice(*starts[order - 2 : order])
-        suffix = word[nodes] + _first_suffixes(first_child, starts, order, suffix)
+        suffix = np.add(word[nodes], _first_suffixes(first_child, starts, order, suffix))
         if len(suffix) and suffix.max() >= lower.stop - lower.start:
             raise ForewordError("This packed model is damaged; copy it again, or shrink it anew.")
-        word[nodes] = word[lower][suffix]
+        word[nodes] = word[lower].take(suffix)
     return BackoffTrie(
         make_trie(word, first_child, starts),
         frozen(decode(packed.log_probability, 0, size, np.float32)),
