@@ -1,5 +1,6 @@
 """Replacing a corpus's words or characters at random."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from foreword.runtime.jit import kernel
 from foreword.text.corpus import Corpus
 from foreword.text.events import FIRST_WORD, NEWLINE
 from foreword.text.vocabulary import Vocabulary
-from foreword.text.word_list import word_list
+from foreword.text.word_list import WordList, word_list
 from foreword.text.word_table import GrowingTable
 
 
@@ -39,12 +40,16 @@ class Corrupter:
         count, size = _respell(self._corpus.ids, spellings, hits, drawn, places, letters)
         mistyped = str(letters[:size].astype("<u4", copy=False).data, "utf-32-le").encode()
 
-        # The old words go first, and so keep their ids. Counting needs no order among the new.
-        known = self._corpus.vocabulary
-        spelt = word_list(known.words.text + mistyped)
-        ids, table = spelt.offsets[:-1].astype(np.uint32), GrowingTable()
-        table.intern(spelt.text, ids, (np.diff(spelt.offsets) - 1).astype(np.uint32))
-        return self._with(places[:count], ids[len(known) :], Vocabulary(word_list(table.words())))
+        # New words are numbered after the old ones. Counting needs no order among them.
+        table = copy.deepcopy(self._table)
+        ids = _numbered(table, word_list(mistyped))
+        return self._with(places[:count], ids, Vocabulary(word_list(table.words())))
+
+    @cached_property
+    def _table(self) -> GrowingTable:
+        table = GrowingTable()
+        _numbered(table, self._corpus.vocabulary.words)
+        return table
 
     @cached_property
     def _alphabet(self) -> Array:
@@ -55,6 +60,12 @@ class Corrupter:
         ids = self._corpus.ids.copy()
         ids[places] = words
         return Corpus.of(ids, vocabulary, self._corpus.tokenizer)
+
+
+def _numbered(table: GrowingTable, words: WordList) -> Array:
+    ids = words.offsets[:-1].astype(np.uint32)
+    table.intern(words.text, ids, (np.diff(words.offsets) - 1).astype(np.uint32))
+    return np.asarray(ids)
 
 
 def _hits(size: int, probability: float, random: np.random.Generator) -> Array:
