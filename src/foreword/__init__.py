@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from foreword.models.mixing import mix
     from foreword.models.ngram import Model, State
     from foreword.models.results import Perplexity, Suggestion, TokenScore
+    from foreword.models.shrinking import shrink
     from foreword.models.training import smooth, train
     from foreword.tasks.explanation.explain import Explanation, SentenceExplanation, explain
     from foreword.tasks.explanation.tables import Tables, tabulate
@@ -43,6 +44,7 @@ __all__ = [
     "generate",
     "load",
     "mix",
+    "shrink",
     "smooth",
     "tabulate",
     "train",
@@ -71,6 +73,7 @@ _HOMES = {
     "generate": "tasks.generation.generate",
     "load": "models.loading",
     "mix": "models.mixing",
+    "shrink": "models.shrinking",
     "smooth": "models.training",
     "tabulate": "tasks.explanation.tables",
     "train": "models.training",

@@ -26,7 +26,7 @@ class CompactModel(Model):
     @cached_property
     def file_size(self) -> int:
         """How many bytes `save` writes."""
-        sink = _Sink()
+        sink = ByteCounter()
         self._write(sink)  # type: ignore[arg-type]
         return sink.size
 
@@ -41,7 +41,7 @@ class CompactModel(Model):
         write_container(file, *self._compact.stored())
 
 
-class _Sink(io.RawIOBase):
+class ByteCounter(io.RawIOBase):
     size = 0
 
     def write(self, data: Any) -> int:

@@ -19,11 +19,12 @@ _NO_MASS = 1e-9  # What rounding can leave of 1 when all is taken away.
 _TRACE = 1e-7  # Left for unlisted words, so that rounding never rules them out.
 
 
-def normalised(trie: Trie, log_probability: Array) -> BackoffTrie:
+def normalised(trie: Trie, log_probability: Array, *, whole: bool = True) -> BackoffTrie:
     """The model that lists these probabilities and sums to one after every context.
 
     The unigrams are scaled to sum to one. So are the successors of a context where no weight would
-    do: they exceed one, or no other word can follow.
+    do: they exceed one, or no other word can follow. Unless the vocabulary is `whole`, what
+    the unigrams lack of one belongs to words outside it.
     """
     log_probability = np.array(log_probability, np.float32)
     log_backoff = np.zeros(trie.context_count, np.float32)
@@ -35,8 +36,9 @@ def normalised(trie: Trie, log_probability: Array) -> BackoffTrie:
 
     unigrams = log_probability[: trie.nodes(1)[1]]
     is_word = np.arange(len(unigrams)) != START
-    _scale_down(unigrams, np.where(is_word, from_log10(unigrams[is_word]).sum(), 1))
-    total[ROOT] = from_log10(unigrams[is_word]).sum()
+    if whole:
+        _scale_down(unigrams, np.where(is_word, from_log10(unigrams[is_word]).sum(), 1))
+    total[ROOT] = from_log10(unigrams[is_word]).sum() if whole else 1
 
     def normalise(first: int, last: int) -> None:
         bounds = trie.first_child[first : last + 1]
@@ -55,7 +57,8 @@ def normalised(trie: Trie, log_probability: Array) -> BackoffTrie:
             _scale_down(own, np.repeat(np.where(is_scaled, listed, 1), np.diff(bounds)))
             listed = mass(own)
         spare = np.maximum(1 - listed, _TRACE)
-        log_backoff[first:last] = np.log10(spare / np.where(is_full, spare, unlisted_below))
+        needs_none = is_full | (np.diff(bounds) == 0)
+        log_backoff[first:last] = np.log10(spare / np.where(needs_none, spare, unlisted_below))
         total[first:last] = listed + from_log10(log_backoff[first:last]) * unlisted_below
 
     for order in range(1, trie.order):
