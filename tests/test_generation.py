@@ -11,6 +11,7 @@ import foreword
 from foreword import ForewordError, generate
 from foreword.cli.app import run
 from foreword.smoothing.registry import ESTIMATORS
+from foreword.tasks.generation import draws as drawing
 from foreword.tasks.generation.text import attach_punctuation
 
 SETTINGS = [
@@ -289,3 +290,19 @@ def test_the_command(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == [sample._asdict() for sample in samples]
     assert run([*command, "--json", "--beam", "9"]) == 1
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("smoothing", ["modified-kneser-ney", "mle"])
+@pytest.mark.parametrize("lines", ["sentence", "stream"])
+@pytest.mark.parametrize("settings", [{"top_k": 6, "top_p": 0.9}, {"top_k": 3, "unknown": True}])
+def test_the_top_k_kernel_keeps_its_context(smoothing, lines, settings, monkeypatch):
+    monkeypatch.setattr(drawing, "_BUFFER", 150)  # Runs span several calls.
+    model = foreword.train(zipf_lines(0, 200, 60), 4, smoothing, lines=lines)
+    options = {"seed": 1, "min_tokens": 9, "max_tokens": 30, "temperature": 2, **settings}
+    for sample in generate(model, "w1", 8, **options):
+        context = model.encoder.context("w1")
+        ids = [*map(model.vocabulary.id, sample.tokens), *[2] * sample.finished]
+        scores = model.score_ids(np.append(context, ids))[0][len(context) :]
+        assert sample.log_probability == pytest.approx(scores.sum())
+    greedy = options | {"top_k": 1}
+    assert generate(model, "w1", 3, **greedy) == generate(Wrapped(model), "w1", 3, **greedy)

@@ -190,7 +190,7 @@ class Model(LanguageModel):
     def _top_k(self) -> Callable[[Array, tuple[int, int], Array, Array], int]:
         model = self._backoff
         examples = np.empty(0, np.uint32), (0, 0), np.empty(0, np.int64), np.empty(0)
-        return bind(top_k.top_k, model, self._maxima, then=examples)
+        return bind(top_k.top_k, model, self.maxima, then=examples)
 
     @cached_property
     def _top_k_batch(self) -> Callable[[Array, Array, Array, Array, Array], None]:
@@ -198,10 +198,10 @@ class Model(LanguageModel):
 
         table = np.empty((0, 2), np.int64)
         examples = np.empty(0, np.uint32), table, table, table, np.empty((0, 2))
-        return bind(top_k_batch, self._backoff, self._maxima, then=examples)
+        return bind(top_k_batch, self._backoff, self.maxima, then=examples)
 
     @cached_property
-    def _maxima(self) -> Array:
+    def maxima(self) -> Array:
         return top_k.block_maxima(self._backoff)
 
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from foreword.counts.trie import MISSING
+from foreword.counts.trie import MAX_ORDER, MISSING
 from foreword.models.base import LanguageModel
 from foreword.models.ngram import Model
 from foreword.query import sampling
@@ -16,6 +16,7 @@ from foreword.query.backoff import BackoffTrie
 from foreword.query.nucleus import Ranking
 from foreword.query.sampling import Limits, Masses
 from foreword.query.state import log_distribution, read_context
+from foreword.query.top_k_sampling import Choice, fill_top_k_runs
 from foreword.runtime.arrays import Array
 from foreword.text.events import END, FIRST_WORD, START, UNKNOWN
 from foreword.text.framing import GAP
@@ -114,6 +115,36 @@ class Sampler:
         return int(order[running.searchsorted(random.random() * nucleus, "right")])
 
 
+@dataclass(frozen=True)
+class TopKSampler(Sampler):
+    """Draws from the same distribution as `Sampler`, with top-k."""
+
+    model: Model
+    top_k: int
+
+    @property
+    def is_parallel(self) -> bool:
+        return True
+
+    def runs(self, context: Array, count: int, random: np.random.Generator) -> Runs:
+        model, choice = self.model, Choice(self.top_k, self.power, self.top_p)
+        fixed = model.contents.backoff, model.maxima, self.limits, choice
+        opening = recent = np.array(context[1 - MAX_ORDER :], np.uint32)
+        parts, lengths, totals, done = [], np.zeros(count, np.int64), np.zeros(count), 0
+        while done < count:
+            ids = np.empty(max(1, _BUFFER // (16 + self.top_k)), np.uint32)
+            out = ids, lengths[done:], totals[done:]
+            size, ended = fill_top_k_runs(*fixed, (opening, recent), random.random(len(ids)), *out)
+            parts.append(ids[:size])
+            if (done := done + ended) < count:
+                recent = (
+                    np.append(opening, ids[size - lengths[done] : size])
+                    if ended
+                    else np.append(recent, ids)
+                )[1 - MAX_ORDER :]
+        return Runs(np.concatenate(parts), lengths, totals)
+
+
 class _Tables:
     """What is worth keeping about one model at one temperature."""
 
@@ -202,13 +233,13 @@ def sampler_for(
     if top_k and top_k >= len(model.vocabulary):
         top_k = None
     plain = Sampler(model, limits, temperature, top_k, top_p)
-    if top_k or not isinstance(model, Model) or model.is_compact:
-        return plain
-    if model.contents.form == "mixture":
+    if not isinstance(model, Model) or model.is_compact or model.contents.form == "mixture":
         return plain
     is_scaled = model.contents.form == "score"
-    if is_scaled and top_p < 1:  # Its ties, which can straddle the nucleus, are broken elsewhere.
+    if is_scaled and (top_k or top_p < 1):  # Its ties can straddle the cut; ScoreModel breaks them.
         return plain
+    if top_k:
+        return TopKSampler(model, limits, temperature, top_k, top_p)
     tables = _latest_tables.get(model)
     if tables is None or tables.power != plain.power:
         tables = _latest_tables[model] = _Tables(model.contents.backoff, plain.power)
