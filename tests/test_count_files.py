@@ -207,3 +207,17 @@ def test_any_line_is_read_or_refused_by_number(layout, line):
         assert "The input, line" in str(error) or "scale them down" in str(error)  # noqa: PT017
     else:
         assert all(found[ngram] >= count for ngram, count in ENTRIES.items())
+
+
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+def test_a_row_of_totals_is_no_word(separator, caplog):
+    def words(last):
+        rows = ["word,count", "red,5", "fox,3", "hen,2", last, ""]
+        counted = foreword.count([row.replace(",", separator) for row in rows], from_counts=True)
+        return list(counted.vocabulary)[3:], counted.facts["tokens"]
+
+    assert words("Total,1") == (["fox", "hen", "red", "total"], 11)
+    assert not caplog.text
+    assert words("Total,10") == words("Grand total,10") == (["fox", "hen", "red"], 10)
+    assert "line 5 is the sum of the lines above it" in caplog.text
+    assert foreword.count([f"total{separator}4"], from_counts=True).frequency("total") == 4

@@ -300,9 +300,9 @@ def test_cut_off_counts_give_the_missing_mass_to_lower_orders(name):
         assert model.probability("w39", context) > 0
         assert name == "stupid-backoff" or model.distribution(context).sum() == pytest.approx(1)
     if name == "mle":
-        assert model.score(zipf_lines(2, 30, 40)) == pytest.approx(
-            pruned.score(zipf_lines(2, 30, 40))
-        )
+        frequency = foreword.Counted.of(pruned).frequency
+        expected = frequency("w1 w0") / frequency("w1")
+        assert model.probability("w0", "newt w1") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", BEYOND_ARPA)

@@ -41,7 +41,8 @@ def test_a_cut_off_list_with_large_counts(tmp_path):
     lines = [f"{ngram},{count}000000000" for ngram, count in billions.items()]
     foreword.train(lines, from_counts=True).save(tmp_path / "model.fw")
     model = foreword.load(tmp_path / "model.fw")
-    assert model.probability("c", "a") == pytest.approx(40 / 50 * 20 / 100, rel=1e-5)
+    assert model.probability("b", "a") == pytest.approx(10 / 50 + 40 / 50 * 30 / 100, rel=1e-5)
+    assert model.probability("c", "a") < 10 / 50
     assert model.distribution("a").sum() == pytest.approx(1, abs=1e-5)
     assert foreword.Counted.of(model).frequency("a b") == 10**10
 
@@ -64,3 +65,42 @@ def test_google_books_tables_predict(data):
     assert model.predict("in whole or in", 1)[0].word == "part"
     totals = [model.distribution(context).sum() for context in ("", "of", "at the end of")]
     np.testing.assert_allclose(totals, 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["modified-kneser-ney", "katz", "witten-bell", "mle"])
+def test_no_word_that_a_list_leaves_out_outranks_a_listed_one(data, name, tmp_path):
+    paths = sorted((data / "counts" / "google-books").glob("?grams_english.csv"))
+    counted = foreword.count(paths, from_counts=True)
+    model = foreword.smooth(counted, name)
+    assert model.predict("thank you very", 1)[0].word == "much"
+    threshold = model.info()["least_count"][1]
+    for context in ("very", "the", "my"):
+        best = [counted.frequency([context, word]) for word, _ in model.predict(context, 5)]
+        assert min(best) > 0
+        assert model.probability("the", context) < 1.05 * threshold / counted.frequency(context)
+    for context in ("very", "the", "of the", "one of the", "in whole or in", "newt"):
+        assert model.distribution(context).sum() == pytest.approx(1, abs=1e-5)
+    # The words seen up to twice as often as the rarest hold about 3.5% of the counts.
+    assert model.probability("newt", "") == pytest.approx(0 if name == "mle" else 0.035, abs=2e-3)
+    model.save(tmp_path / "m.fw")
+    assert arpa_text(foreword.smooth(foreword.load(tmp_path / "m.fw"), name)) == arpa_text(model)
+
+
+def test_a_capped_word_by_hand():
+    rare = [f"w{number},100" for number in range(40)]
+    lines = ["the,3000", "very,500", "much,500", *rare, "very much,50", "the w1,50"]
+    model = foreword.train(lines, 2, "mle", from_counts=True)
+    assert model.probability("much", "very") == pytest.approx(50 / 500)
+    # Backing off alone would give "the" 0.9 * 3000 / 7500, but the cap is 50 / 500.
+    weight = model.probability("w0", "very") / (100 / 8000)
+    capped = 0.1 * (1 - 0.1 / (4 * weight * 3000 / 8000))
+    assert model.probability("the", "very") == pytest.approx(capped, rel=1e-4)
+    assert model.distribution("very").sum() == pytest.approx(1, abs=1e-6)
+    assert foreword.Counted.of(model).counts.trie.nodes(2) == (46, 48)
+
+
+def test_a_context_that_its_list_lacks_is_not_certain_of_its_one_successor():
+    words = [f"{word},100000" for word in "abcd"]
+    model = foreword.train([*words, "c d,3000", "a b c,1000"], 3, "mle", from_counts=True)
+    # "a b" occurs from 1000 to 3000 times.
+    assert model.probability("c", "a b") == pytest.approx(1000 / 2000)

@@ -79,7 +79,12 @@ Factors = Annotated[
 ]
 Prune = Annotated[
     Any,
-    _list("--prune", metavar="0,1,1", help="For each order, drop n-grams seen so often or less."),
+    _list(
+        "--prune",
+        metavar="0,1,1",
+        help="For each order, drop n-grams seen so often or less. None are dropped by default; "
+        "katz needs 0,0,1 to match its published figures.",
+    ),
 ]
 Cutoff = Annotated[
     Literal["hide", "remove"] | None,

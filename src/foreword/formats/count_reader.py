@@ -13,7 +13,7 @@ from foreword.counts.editing import up_to_order
 from foreword.errors import ForewordError, log
 from foreword.formats.count_assembly import Listed, assemble_counts
 from foreword.formats.count_layouts import detect_layout
-from foreword.formats.count_lines import PLAIN, CountLineError, Layout, parse_counts
+from foreword.formats.count_lines import PLAIN, CountLineError, CountLines, Layout, parse_counts
 from foreword.runtime.arrays import Array, running_total
 from foreword.runtime.intrinsics import prefetch, unsigned
 from foreword.runtime.jit import kernel
@@ -31,6 +31,7 @@ _UNUSABLE = 2**32 - 1
 _TAG = rb"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)"
 _TAGGED = re.compile(rb"(?m)^(?:_%s_|.+_%s)$" % (_TAG, _TAG))
 _MARKER = re.compile(rb"(?im)^<(?:/?s|unk)>$")
+_TOTAL = re.compile(rb'(?i)[\t ,;"]*(?:(?:grand )?total|sum):?[\t ,;|"]+\d')
 _BOOKS_MARKERS = {b"_START_": b"<s>", b"_END_": b"</s>"}
 
 
@@ -41,19 +42,32 @@ class _Part(NamedTuple):
 
 def read_counts(
     blocks: Iterable[Block], tokenizer: Tokenizer, order: int
-) -> tuple[Vocabulary, Counts]:
-    """The counts up to `order`, or up to the longest n-grams listed if those are shorter."""
+) -> tuple[Vocabulary, Counts, list[int]]:
+    """The counts up to `order`, or up to the longest n-grams listed if those are shorter.
+
+    Also returns the count at which each order's list stops, or 0 for an order that has none.
+    """
     tables: dict[int, GrowingTable] = defaultdict(GrowingTable)
     kinds = set()
 
-    def read(job: tuple[Passage, Layout]) -> list[_Part]:
-        kinds.add(job[1].kind)
-        return _read_passage(*job, tables[threading.get_ident()])
+    def read(passage: Passage, layout: Layout) -> list[_Part]:
+        kinds.add(layout.kind)
+        return _read_passage(passage, layout, tables[threading.get_ident()])
+
+    def read_all_but_total(job: tuple[Passage, Layout]) -> tuple[list[_Part], Passage, Layout]:
+        entries, last = _without_total(job[0])
+        return read(entries, job[1]), last, job[1]
 
     by_order: dict[int, list[_Part]] = defaultdict(list)
-    for parts in in_parallel(read, _with_layouts(passages(blocks))):
+    above: dict[str, list[Array]] = defaultdict(list)  # Each file's counts so far.
+    for parts, last, layout in in_parallel(read_all_but_total, _with_layouts(passages(blocks))):
+        above[last.name] += [part.listed.counts for part in parts]
+        if last.text and not _is_sum(last, layout, above[last.name]):
+            parts += read(last, layout)
+            above[last.name].append(parts[-1].listed.counts)
         for part in parts:
             by_order[part.listed.ngrams.shape[1]].append(part)
+    above.clear()
     if not by_order:
         raise ForewordError("There are no counts to train on; give n-grams with their counts.")
     # Longer n-grams are of use only to stand in for an order that is not listed.
@@ -86,7 +100,17 @@ def read_counts(
         _tell_dropped(dropped, total, tokenizer)
     by_order.clear()
     del results
-    return vocabulary, up_to_order(assemble_counts(orders, len(vocabulary)), order)
+    thresholds = list(map(_threshold, orders[:order]))
+    return vocabulary, up_to_order(assemble_counts(orders, len(vocabulary)), order), thresholds
+
+
+def _threshold(parts: list[Listed]) -> int:
+    """The least count, but for the odd entry that was added below it."""
+    if not any(len(part.counts) for part in parts):
+        return 0
+    counts = np.concatenate([part.counts for part in parts])
+    counts.partition(len(counts) // 100)
+    return int(counts[len(counts) // 100])
 
 
 def _with_layouts(parts: Iterable[Passage]) -> Iterator[tuple[Passage, Layout]]:
@@ -102,15 +126,38 @@ def _with_layouts(parts: Iterable[Passage]) -> Iterator[tuple[Passage, Layout]]:
             yield passage, layout
 
 
-def _read_passage(passage: Passage, layout: Layout, table: GrowingTable) -> list[_Part]:
+def _without_total(passage: Passage) -> tuple[Passage, Passage]:
+    """Split off a last line that may be a spreadsheet's total. Without one the second is empty."""
+    text = passage.text
+    start = text.rfind(b"\n", 0, len(text.rstrip(b"\n\t ,;"))) + 1
+    if not _TOTAL.match(text, start):
+        return passage, passage._replace(text=b"")
+    line = passage.line + text.count(b"\n", 0, start)
+    return passage._replace(text=text[:start]), passage._replace(text=text[start:], line=line)
+
+
+def _is_sum(last: Passage, layout: Layout, above: list[Array]) -> bool:
+    """A list may as well end with the word "total", so only the sum of several lines is one."""
+    total = sum(int(counts.sum(dtype=np.int64)) for counts in above)
+    if sum(map(len, above)) < 3 or _parse(last, layout).counts.tolist() != [total]:
+        return False
+    log.warning("%s is the sum of the lines above it, so it is left out.", last.place(0))
+    return True
+
+
+def _parse(passage: Passage, layout: Layout) -> CountLines:
     try:
-        text, ids, lengths, orders, counts = parse_counts(passage.text, layout)
+        return parse_counts(passage.text, layout)
     except CountLineError as error:
         line, fault = error.args
         raise ForewordError(
             f"{passage.place(line)}: {fault}. Mend the line or, if this is text and not counts, "
             "leave out --from-counts."
         ) from None
+
+
+def _read_passage(passage: Passage, layout: Layout, table: GrowingTable) -> list[_Part]:
+    text, ids, lengths, orders, counts = _parse(passage, layout)
     table.intern(text, ids, lengths)
     if len(counts) and counts.max() <= np.iinfo(np.uint32).max:
         counts = counts.astype(np.uint32)

@@ -11,7 +11,7 @@ from foreword.counts.trie import MISSING
 from foreword.formats.contents import Contents
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array
-from foreword.smoothing.estimation import make_rule
+from foreword.smoothing.estimation import caps_unlisted, make_rule
 from foreword.smoothing.evidence import Evidence
 from foreword.smoothing.registry import ESTIMATORS
 from foreword.smoothing.rule import Form, Rule
@@ -30,6 +30,8 @@ class Arithmetic:
         self._shows_padding = contents.form == "score" and training.get("padding") == "full"
         name = training.get("smoothing", "")
         if self._count is None or name not in ESTIMATORS or training.get("cutoff") == "hide":
+            return
+        if caps_unlisted(training, name):
             return
         options = {key: training.get(key) for key in SmoothingOptions.__annotations__}
         settings = check_settings(name, trie.order, options)

@@ -8,6 +8,7 @@ import numpy as np
 
 from foreword.counts.counting import count_ngrams
 from foreword.counts.counts import Counts
+from foreword.counts.cutoffs import restrict, survivors
 from foreword.counts.editing import find, without_word
 from foreword.counts.padding import pad_fully
 from foreword.counts.trie import MAX_ORDER, MISSING
@@ -60,6 +61,9 @@ class Counted:
             )
         counts = Counts(contents.backoff.trie, contents.counts.unpack())
         facts = {key: value for key, value in contents.training.items() if key in _FACTS}
+        if least := facts.get("least_count"):  # Leave out the nodes that smoothing added.
+            counts = restrict(counts, survivors(counts, [0] * len(least)))
+            facts["least_count"] = list(map(max, least, contents.training.get("prune", least)))
         if "prune" in contents.training:
             facts["cut_off"] = True
         return Counted(contents.tokenizer, contents.vocabulary, counts, facts)
@@ -119,7 +123,7 @@ _DEFAULTS = {
     "weighted": False,
     "from_counts": False,
 }
-_FACTS = {"tokens", "sentences", "word_list", "cut_off", *_DEFAULTS}
+_FACTS = {"tokens", "sentences", "word_list", "cut_off", "least_count", *_DEFAULTS}
 
 
 def count(
@@ -198,14 +202,16 @@ def _read_count_files(
 
     encoding, errors = options.get("encoding", "utf-8"), options.get("errors", "strict")
     blocks = read_blocks(source, tokenizer, encoding, errors, without_indexes)
-    vocabulary, counts = read_counts(blocks, tokenizer, order)
+    vocabulary, counts, thresholds = read_counts(blocks, tokenizer, order)
     if not counts.count[[START, END]].any():
         if options.get("padding") == "full":
             raise ForewordError("These counts have no sentences to pad; leave out --padding full.")
         tokenizer = Tokenizer(tokenizer.name, "stream")
     elif tokenizer.lines == "stream":
         raise ForewordError("These counts have sentence markers; leave out --lines stream.")
-    facts = {"cut_off": True} if _is_cut_off(counts, tokenizer) else {}
+    facts: dict[str, Any] = {"cut_off": True} if _is_cut_off(counts, tokenizer) else {}
+    if facts and max(thresholds) > 1:
+        facts["least_count"] = thresholds
     if not selection.keeps_all:
         vocabulary, new_ids = selection.apply(vocabulary, counts.of_order(1))
         counts = renumbered(counts, new_ids, len(vocabulary))

@@ -66,10 +66,17 @@ def smooth(
 
     `order` may be lower than the source's. `encoding` and `errors` are those of `heldout`.
     """
-    counted = source if isinstance(source, Counted) else _counts_of(source)
+    if not isinstance(source, Counted | Model):
+        raise ForewordError(
+            f"Cannot smooth a {type(source).__name__}; give the result of foreword.count, or a "
+            "trained model."
+        )
+    counted = source if isinstance(source, Counted) else Counted.of(source)
     if order is not None:
         order = _checked_order(order, counted.order)
         counted = replace(counted, counts=up_to_order(counted.counts, order))
+        if least := counted.facts.get("least_count"):
+            counted = replace(counted, facts=counted.facts | {"least_count": least[:order]})
     settings = check_settings(smoothing, counted.order, options)
     heldout = _heldout_ids(counted, settings, options.get("heldout"), encoding, errors)
     text = counted.ids
@@ -96,18 +103,6 @@ def _checked_order(order: object, highest: int) -> int:
     if not isinstance(order, int | np.integer) or not 1 <= order <= highest:
         raise ForewordError(f"The order is {order!r}; choose one from 1 to {highest}.")
     return int(order)
-
-
-def _counts_of(model: object) -> Counted:
-    if not isinstance(model, Model):
-        raise ForewordError(
-            f"Cannot smooth a {type(model).__name__}; give the result of foreword.count, or a "
-            "trained model."
-        )
-    counted = Counted.of(model)
-    if "prune" in model.contents.training:
-        return replace(counted, facts=counted.facts | {"cut_off": True})
-    return counted
 
 
 def _heldout_ids(

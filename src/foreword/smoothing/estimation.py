@@ -11,10 +11,12 @@ from foreword.errors import ForewordError, log
 from foreword.runtime.arrays import Array, frozen
 from foreword.smoothing.evidence import Evidence
 from foreword.smoothing.heldout import HeldOut, observe, split_off
+from foreword.smoothing.registry import ESTIMATORS
 from foreword.smoothing.rule import Rule
 from foreword.smoothing.settings import Settings
 from foreword.smoothing.sweep import sweep
 from foreword.smoothing.uniform import uniform_distribution
+from foreword.smoothing.unlisted import Smoothed, cap_unlisted
 from foreword.text.events import UNKNOWN
 
 
@@ -52,9 +54,18 @@ def estimate(
     if keep is not None:
         log_probability, log_backoff = log_probability[keep], log_backoff[keep[: len(log_backoff)]]
         counts = restrict(counts, keep)
-    arrays = frozen(log_probability), frozen(log_backoff)
+    model = Smoothed(counts, frozen(log_probability), frozen(log_backoff))
+    if caps_unlisted(facts, settings.name):
+        least = facts["least_count"]
+        unknown_words = evidence.size - counts.trie.nodes(1)[1] + 2
+        model = cap_unlisted(model, list(map(max, least, settings.prune or least)), unknown_words)
     rule = Rule(rule.form, constants=rule.constants, parameters=rule.parameters)  # Frees arrays.
-    return Estimate(counts, *arrays, rule, evidence.size, evidence.closed)
+    return Estimate(*model, rule, evidence.size, evidence.closed)
+
+
+def caps_unlisted(facts: Mapping[str, Any], name: str) -> bool:
+    """Whether a model's figures are not its rule's alone, but bounded by a list's thresholds."""
+    return "least_count" in facts and ESTIMATORS[name].backs_off
 
 
 def make_rule(
@@ -88,6 +99,7 @@ def make_rule(
         )
 
     evidence = Evidence(counts, size, closed, False, cut_off, settings.srilm, observe_heldout)
+    evidence = replace(evidence, thresholds=facts.get("least_count", ()))
     # The flat mixture reads a short history as full padding would, so it needs none.
     if facts.get("padding") == "full" and settings.name != "linear-interpolation":
         evidence = replace(evidence, counts=pad_fully(counts), padded=True)

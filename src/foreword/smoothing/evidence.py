@@ -23,6 +23,7 @@ class Evidence:
     cut_off: bool  # Whether rare n-grams were dropped before the counts came here.
     srilm: bool  # Whether SRILM's rules apply.
     heldout: Callable[[], HeldOut]
+    thresholds: Sequence[int] = ()  # For count lists, each order's least listed count.
 
     @property
     def order(self) -> int:
@@ -54,12 +55,19 @@ class Evidence:
             first, bounds = 0, np.array(trie.nodes(1), trie.first_child.dtype)
         else:
             bounds = trie.first_child[first : last + 1]
-            least_total = self.counts.count[first:last] if self.cut_off else None
+            least_total = self._occurrences(order - 1, first, last) if self.cut_off else None
             first -= int(trie.order_start[order - 2])
         place = slice(*(bounds[[0, -1]] - trie.order_start[order - 1]))
         count = (counts or self.raw)[order - 1][place]
         visible = count if keep is None else frozen(count * keep[bounds[0] : bounds[-1]])
         return Contexts(order, first, bounds - bounds[0], count, visible, least_total), place
+
+    def _occurrences(self, order: int, first: int, last: int) -> Array:
+        """A context that its own list lacks lies between its successors' sum and the threshold."""
+        count = self.counts.count[first:last]
+        if not self.thresholds:
+            return count
+        return np.asarray(np.maximum(count, (count + float(self.thresholds[order - 1])) // 2))
 
 
 def _without_start(counts: list[Array]) -> list[Array]:

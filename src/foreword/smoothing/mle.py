@@ -10,4 +10,5 @@ from foreword.smoothing.rule import Rule
 
 
 def maximum_likelihood(evidence: Evidence) -> Rule:
-    return Rule(denominator=lambda contexts: contexts.total)
+    # What a cut-off list leaves of a history's count belongs to the words that it does not list.
+    return Rule("backoff" if evidence.cut_off else "interpolated")

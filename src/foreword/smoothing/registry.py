@@ -21,6 +21,7 @@ class Estimator(NamedTuple):
     rule: Callable[..., Rule]  # Takes `Evidence`, and the parameters as keywords.
     parameters: tuple[str, ...] = ()
     fitted: str | None = None  # The one that is fitted on held-out text, unless it is given.
+    backs_off: bool = True  # Whether unseen words share a history's spare mass by the order below.
 
 
 ESTIMATORS = {
@@ -35,9 +36,11 @@ ESTIMATORS = {
     "katz": Estimator(katz),
     "good-turing": Estimator(good_turing),
     "jelinek-mercer": Estimator(jelinek_mercer, ("weights", "buckets"), "weights"),
-    "linear-interpolation": Estimator(linear_interpolation, ("weights",), "weights"),
-    "stupid-backoff": Estimator(stupid_backoff, ("factors",)),
-    "add-k": Estimator(add_k, ("k",), "k"),
-    "laplace": Estimator(laplace),
+    "linear-interpolation": Estimator(
+        linear_interpolation, ("weights",), "weights", backs_off=False
+    ),
+    "stupid-backoff": Estimator(stupid_backoff, ("factors",), backs_off=False),
+    "add-k": Estimator(add_k, ("k",), "k", backs_off=False),
+    "laplace": Estimator(laplace, backs_off=False),
     "mle": Estimator(maximum_likelihood),
 }

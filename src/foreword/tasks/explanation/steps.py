@@ -100,6 +100,11 @@ class Working:
         sentences = [f"Smoothing: {self._smoothing}."] * bool(self._smoothing) + [rule]
         if self._has_counts and "kneser-ney" in self._smoothing:
             sentences.append("A continuation count is how many different words precede an n-gram.")
+        if self._is_walk and "least_count" in self._model.contents.training:
+            sentences.append(
+                "The count lists were cut off, so the model also lists n-grams that they lack, to "
+                "keep those below the threshold."
+            )
         return sentences
 
     def steps(self) -> list[Step]:
