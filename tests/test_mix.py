@@ -1,6 +1,7 @@
 """Mixtures, against a naive one over the components' ARPA text."""
 
 import itertools
+import json
 import math
 import random
 
@@ -12,6 +13,7 @@ from samples import TINY, arpa_text, random_arpa, zipf_lines
 
 import foreword
 from foreword import ForewordError
+from foreword.cli.app import run
 from foreword.shrinking.backoffs import normalised
 
 
@@ -207,3 +209,18 @@ def test_what_cannot_be_mixed_is_refused(tiny, arguments, message):
 def test_blank_held_out_text_is_refused(tiny):
     with pytest.raises(ForewordError, match="no token"):
         foreword.mix([tiny, tiny], heldout=["", " "])
+
+
+def test_the_command_fits_and_reads_arpa_as_told(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    other = foreword.train(["blue café"], 2)
+    tiny.save("a.fw")
+    other.save("b.arpa")
+    (tmp_path / "heldout.txt").write_bytes("Blue café\r\nred fox\r\n".encode("latin-1"))
+    line = ["mix", "a.fw", "b.arpa", "--heldout", "heldout.txt", "--encoding", "latin-1", "-o"]
+    assert run([*line, "mixed.fw"]) == 1
+    assert run([*line, "heldout.txt", "--tokenizer", "words"]) == 1
+    assert run([*line, "mixed.fw", "--tokenizer", "words", "--json"]) == 0
+    expected = foreword.mix([tiny, other], heldout=["blue café", "red fox"]).info()["mixture"]
+    assert json.loads(capsys.readouterr().out)["mixture"] == expected
+    assert foreword.load("mixed.fw").info()["mixture"] == expected

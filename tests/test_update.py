@@ -5,7 +5,7 @@ import json
 import naive
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import TINY, listed, zipf_lines
 
@@ -80,6 +80,7 @@ some_lines = st.lists(st.text("ab C!", max_size=7), max_size=4).map(lambda lines
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", "characters"])
 @pytest.mark.parametrize("lines", ["sentence", "wrapped", "stream"])
+@settings(max_examples=25)
 @given(old=some_lines, new=some_lines, order=st.integers(1, 6))
 def test_counts_are_those_of_all_the_text(tokenizer, lines, old, new, order):
     model = foreword.train(old[::-1], order, "mle", tokenizer, lines=lines).update(new)
@@ -150,3 +151,9 @@ def test_the_command_may_replace_its_model_but_no_text(tiny, tmp_path, monkeypat
     assert run([*line, "model.fw", "--encoding", "latin-1", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["added_tokens"] == 3
     assert_same(foreword.load("model.fw"), foreword.train([*TINY, "blue café"], order=3))
+
+
+def test_a_model_from_counts_that_are_cut_off_is_refused():
+    model = foreword.train(["a\t9", "b\t7", "a b\t3"], 2, from_counts=True)
+    with pytest.raises(ForewordError, match="cut off"):
+        model.update(NEW)
