@@ -157,17 +157,27 @@ def test_refusals(tiny):
         pack(foreword.train(TINY, 2, smoothing="stupid-backoff"))
 
 
-def test_a_crafted_file_is_refused_or_harmless(tmp_path):
+def test_leaves_of_a_pruned_model_cost_little(tmp_path):
+    model = foreword.train(LINES, 4, prune=[0, 1, 1, 1])
+    packed = saved_and_loaded(pack(model, 16), tmp_path)
+    assert np.array_equal(packed.score(HELD_OUT), model.score(HELD_OUT))
+    arrays = read_container((tmp_path / "packed.fw").read_bytes(), "")[1]
+    with_successors = np.count_nonzero(np.diff(model.contents.backoff.trie.first_child))
+    assert np.unpackbits(arrays["contexts"]).sum() == with_successors
+
+
+@pytest.mark.parametrize("prune", [None, [0, 0, 1, 1]])
+def test_a_crafted_file_is_refused_or_harmless(prune, tmp_path):
     """Checksums are right, so only the reader's own checks stand in the way."""
     lines, path, rng = zipf_lines(2, 60, 40), tmp_path / "m.fw", random.Random(0)
-    pack(foreword.train(lines, 4), 5).save(path)
+    pack(foreword.train(lines, 4, prune=prune), 5).save(path)
     original, refused = read_container(path.read_bytes(), ""), 0
     for _ in range(500):
         header, arrays = copy.deepcopy(original)
         name = rng.choice([*arrays, "bits", "nodes", "implied"])
         if name in header:
             header[name] = rng.choice([0, -1, 6, 2**70, 1.5, None, [], [5], [43, 0, 9, 2**40]])
-        elif rng.random() < 0.1:
+        elif rng.random() < 0.1 or not len(arrays[name]):
             arrays[name] = arrays[name][: rng.choice([0, 1, -1])]
         else:
             arrays[name].view(np.uint8)[rng.randrange(arrays[name].nbytes)] ^= 1 << rng.randrange(8)

@@ -8,7 +8,7 @@ import numpy as np
 from foreword.formats.checks import checked_array, require
 from foreword.formats.compact import Compact, read_shared
 from foreword.query.backoff import BackoffTrie
-from foreword.query.packed import Backoffs, PackedTrie, Probabilities, packed_backoff
+from foreword.query.packed import Backoffs, FirstChildren, PackedTrie, Probabilities, packed_backoff
 from foreword.runtime.arrays import Array, frozen, running_total
 from foreword.runtime.bit_columns import (
     BitColumn,
@@ -17,6 +17,7 @@ from foreword.runtime.bit_columns import (
     fixed_width_bytes,
     is_sound_column,
 )
+from foreword.runtime.subsets import indexed_subset, subset_bytes
 from foreword.runtime.threads import PIECE, over_range
 
 MOST_BITS = 16
@@ -33,9 +34,14 @@ class PackedContents(Compact):
         trie, probabilities, backoffs = cast(
             tuple[PackedTrie, Probabilities, Backoffs], self.backoff
         )
-        columns = {"rank": trie.word, "first_child": trie.first_child, "backoff": backoffs.codes}
+        columns = {
+            "rank": trie.word,
+            "first_child": trie.first_child.nodes,
+            "backoff": backoffs.codes,
+        }
         for name, column in columns.items():
             arrays[f"{name}_heads"], arrays[name] = column
+        arrays["contexts"] = backoffs.contexts.bits
         arrays["probability"] = probabilities.codes
         arrays["probability_levels"] = probabilities.levels
         arrays["backoff_levels"] = backoffs.levels
@@ -62,14 +68,19 @@ def read_packed(header: dict[str, Any], arrays: dict[str, Array]) -> PackedConte
         checked_array(arrays, "probability_levels", order << bits, np.float32),
         order_start,
     )
+    marks = checked_array(arrays, "contexts", None, np.uint8)
+    require(len(marks) in (0, subset_bytes(contexts)), "array 'contexts'")
+    subset = indexed_subset(marks)
+    stored = int(subset.before[-1]) if len(marks) else contexts
     backoffs = Backoffs(
-        BitColumn(*column("backoff", contexts)),
+        subset,
+        BitColumn(*column("backoff", stored)),
         checked_array(arrays, "backoff_levels", None, np.float32),
     )
     require(np.all(probabilities.levels <= 0), "probability")
-    require(_are_sound_backoffs(backoffs, contexts), "back-off weight")
+    require(_are_sound_backoffs(backoffs, stored), "back-off weight")
     ranks = BitColumn(*column("rank", size))
-    first_child = RisingColumn(*column("first_child", contexts + 1))
+    first_child = FirstChildren(subset, RisingColumn(*column("first_child", stored + 1)))
     require(_is_sound_trie(ranks, first_child, order_start), "trie")
     backoff = packed_backoff(ranks, first_child, probabilities, backoffs)
     return PackedContents(*shared, backoff, list(map(int, implied)))
@@ -82,7 +93,7 @@ def _are_sound_backoffs(backoffs: Backoffs, size: int) -> bool:
     return bool(np.all(backoffs.levels < np.inf)) and all(over_range(are_known, 0, size, _PIECE))
 
 
-def _is_sound_trie(ranks: BitColumn, first_child: RisingColumn, starts: Array) -> bool:
+def _is_sound_trie(ranks: BitColumn, first_child: FirstChildren, starts: Array) -> bool:
     """Whether each order's slices tile the next order, and hold rising ranks below V."""
 
     def piece_is_sound(first: int, last: int) -> bool:

@@ -34,15 +34,23 @@ from foreword.runtime.intrinsics import (
     unsigned,
 )
 from foreword.runtime.jit import indexing, specialises
+from foreword.runtime.subsets import Subset, place_in
 
 _NO_RANK = 1 << 32
+_NO_BACKOFF: Any = np.float32(0)
+
+
+class FirstChildren(NamedTuple):
+    # Most nodes of a pruned model have no successors and no back-off weight, and are left out.
+    contexts: Subset
+    nodes: RisingColumn
 
 
 class PackedTrie(NamedTuple):
     """A `Trie` whose `word` holds ranks, and 0 for unigrams."""
 
     word: BitColumn
-    first_child: RisingColumn
+    first_child: FirstChildren
     order_start: Array
     signposts: Array
     tier_start: Array
@@ -56,12 +64,13 @@ class Probabilities(NamedTuple):
 
 
 class Backoffs(NamedTuple):
+    contexts: Subset
     codes: BitColumn  # Within an order, the commoner a level the lower its code.
     levels: Array
 
 
 def packed_backoff(
-    ranks: BitColumn, first_child: RisingColumn, probabilities: Probabilities, backoffs: Backoffs
+    ranks: BitColumn, first_child: FirstChildren, probabilities: Probabilities, backoffs: Backoffs
 ) -> BackoffTrie:
     """A model for kernels only: Python cannot index its columns, except through `decode`."""
     order_start = frozen(probabilities.order_start)
@@ -84,8 +93,19 @@ def _probability(column: Probabilities, index: int) -> float:
 
 @indexing(Backoffs)
 def _backoff(column: Backoffs, index: int) -> float:
-    level: float = column.levels[unsigned(column.codes[index])]
+    place, is_stored = place_in(column.contexts, index)
+    level: float = column.levels[unsigned(column.codes[place])] if is_stored else _NO_BACKOFF
     return level
+
+
+@indexing(FirstChildren)
+def _first_child(column: FirstChildren, index: int) -> int:
+    return signed(column.nodes[place_in(column.contexts, index)[0]])
+
+
+@specialises(prefetch_item, FirstChildren)
+def _prefetch_first_child(column: FirstChildren, node: int) -> None:
+    prefetch_item(column.nodes, place_in(column.contexts, node)[0])
 
 
 @specialises(prefetch_item, Probabilities)
@@ -95,7 +115,7 @@ def _prefetch_probability(column: Probabilities, node: int) -> None:
 
 @specialises(prefetch_item, Backoffs)
 def _prefetch_backoff(column: Backoffs, node: int) -> None:
-    prefetch_item(column.codes, node)
+    prefetch_item(column.codes, place_in(column.contexts, node)[0])
 
 
 @specialises(count_at_most, BitColumn)

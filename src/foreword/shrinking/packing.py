@@ -5,14 +5,16 @@ import numpy as np
 from foreword.counts.trie import make_trie
 from foreword.errors import ForewordError
 from foreword.query.backoff import BackoffTrie
-from foreword.query.packed import Backoffs, Probabilities, packed_backoff
+from foreword.query.packed import Backoffs, FirstChildren, Probabilities, packed_backoff
 from foreword.runtime.arrays import NARROW_LIMIT, Array, frozen
-from foreword.runtime.bit_columns import bit_column, decode, fixed_width, rising_column
+from foreword.runtime.bit_columns import BitColumn, bit_column, decode, fixed_width, rising_column
+from foreword.runtime.subsets import indexed_subset, subset_of
 from foreword.shrinking.quantising import quantise
 from foreword.shrinking.suffixes import with_suffixes
 from foreword.text.events import END, START, UNKNOWN
 
 _LEAST_USE = 1e-20
+_WORTH_A_SUBSET = 0.8
 
 
 def pack_backoff(model: BackoffTrie, bits: int, backoff_bits: int) -> BackoffTrie:
@@ -24,12 +26,17 @@ def pack_backoff(model: BackoffTrie, bits: int, backoff_bits: int) -> BackoffTri
     for order in range(2, trie.order + 1):
         firsts = _first_suffixes(trie.first_child, trie.order_start, order, suffix[order - 1])
         ranks[slice(*trie.nodes(order))] = suffix[order] - firsts
+    is_stored = (np.diff(trie.first_child) > 0) | (model.log_backoff != 0)
+    if np.count_nonzero(is_stored) < _WORTH_A_SUBSET * len(is_stored):
+        contexts = subset_of(is_stored)
+    else:
+        contexts, is_stored[:] = indexed_subset(np.empty(0, np.uint8)), True
     uses = _uses(model)
     return packed_backoff(
         bit_column(ranks),
-        rising_column(trie.first_child),
+        FirstChildren(contexts, rising_column(trie.first_child[np.append(is_stored, True)])),
         _probabilities(model, uses, bits),
-        _backoffs(model, uses, backoff_bits),
+        Backoffs(contexts, *_backoffs(model, is_stored, uses, backoff_bits)),
     )
 
 
@@ -96,13 +103,16 @@ def _probabilities(model: BackoffTrie, uses: list[Array], bits: int) -> Probabil
     return Probabilities(data, bits, frozen(table.ravel()), model.trie.order_start)
 
 
-def _backoffs(model: BackoffTrie, uses: list[Array], bits: int) -> Backoffs:
+def _backoffs(
+    model: BackoffTrie, is_stored: Array, uses: list[Array], bits: int
+) -> tuple[BitColumn, Array]:
     """One table for all orders: a block's base takes up the codes of the orders below."""
-    table, codes = np.empty(0, np.float32), []
-    by_order = np.split(model.log_backoff, model.trie.order_start[1:-2])
-    for values, use in zip(by_order, uses, strict=False):
-        levels, indices = quantise(values, use, bits, exact=np.zeros(1))
+    table, codes = np.empty(0, np.float32), [np.empty(0, np.uint32)]
+    for order, use in enumerate(uses[:-1], 1):
+        nodes = slice(*model.trie.nodes(order))
+        values, weights = model.log_backoff[nodes][is_stored[nodes]], use[is_stored[nodes]]
+        levels, indices = quantise(values, weights, bits, exact=np.zeros(1))
         commonest = np.argsort(-np.bincount(indices, minlength=len(levels)), kind="stable")
         codes.append((len(table) + np.argsort(commonest)).astype(np.uint32)[indices])
         table = np.append(table, levels[commonest])
-    return Backoffs(bit_column(np.concatenate(codes)), frozen(table))
+    return bit_column(np.concatenate(codes)), frozen(table)
