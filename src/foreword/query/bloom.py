@@ -1,8 +1,8 @@
 """Talbot and Osborne's log-frequency Bloom filter, and Kneser-Ney smoothing over it.
 
 A statistic at level q is stored as the events (n-gram, statistic, 1) to (n-gram, statistic, q).
-Reading climbs until an event is absent. So a reading is never too low, and is d levels too high
-with a chance of error_rate^d.
+Reading climbs until an event is absent. So a reading is never too low. It is too high with a
+chance of about the error rate, and then seldom by more than one level.
 """
 
 import math
@@ -70,15 +70,29 @@ def insert(bloom: BloomFilter, keys: Array, statistic: int, levels: Array) -> No
                 bloom.bits[bit >> 3] |= 1 << (bit & 7)
 
 
+@inline
+def _holds(bloom: BloomFilter, key: int, statistic: int, level: int, probes: int) -> bool:
+    for probe in range(probes):
+        bit = _bit(bloom, key, statistic, level, probe)
+        if not bloom.bits[bit >> 3] >> (bit & 7) & 1:
+            return False
+    return True
+
+
 @subroutine
 def _read(model: BloomCounts, key: int, statistic: int) -> float:
-    bloom, level = model.filter, signed(statistic != COUNT)
-    while level + 1 < len(model.values):
-        for probe in range(bloom.hashes):
-            bit = _bit(bloom, key, statistic, level + 1, probe)
-            if not bloom.bits[bit >> 3] >> (bit & 7) & 1:
-                return float(model.values[level])
+    """Common words have many levels, so climb on one probe each, then back to two that are sure."""
+    bloom, first = model.filter, 1 + (statistic != COUNT)
+    if first == len(model.values) or not _holds(bloom, key, statistic, first, bloom.hashes):
+        return float(model.values[first - 1])
+    level = first
+    while level + 1 < len(model.values) and _holds(bloom, key, statistic, level + 1, 1):
         level += 1
+    while level > first and not (
+        _holds(bloom, key, statistic, level, bloom.hashes)
+        and _holds(bloom, key, statistic, level - 1, bloom.hashes)
+    ):
+        level -= 1
     return float(model.values[level])
 
 
