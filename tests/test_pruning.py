@@ -68,14 +68,16 @@ def test_without_reestimation_what_stays_keeps_its_probability(model):
     )
 
 
-def test_reestimation_restores_the_marginals(model):
+def test_reestimation_restores_the_marginals():
+    # Repeated, so that every context is too common for its old probabilities to hold it back.
+    model = foreword.train(LINES * 200, order=4, tokenizer="whitespace")
     fitted, plain = (
         foreword.shrink(model, ngrams=150, reestimate=again) for again in (True, False)
     )
     grams = [gram for gram in entries(fitted) if gram != ("<s>",)]
     wanted, *got = (naive_pruning.expected_counts(m, LINES, grams) for m in (model, fitted, plain))
-    assert got[0] == pytest.approx(wanted, rel=0.03)
-    assert got[1] != pytest.approx(wanted, rel=0.2)
+    assert got[0] == pytest.approx(wanted, rel=0.01, abs=0.05)
+    assert got[1] != pytest.approx(wanted, rel=0.2, abs=0.05)
 
 
 @pytest.mark.parametrize("from_arpa", [False, True])

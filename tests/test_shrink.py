@@ -33,7 +33,8 @@ def cli(model, tmp_path, monkeypatch, capsys):
 def test_the_file_nearly_fills_the_size_and_never_exceeds_it(model, size, options, tmp_path):
     small = foreword.shrink(model, size=size, **options)
     small.save(tmp_path / "small.fw")
-    assert 0.85 * size < (tmp_path / "small.fw").stat().st_size <= size
+    # One more n-gram can double the table of levels.
+    assert size - 1800 < (tmp_path / "small.fw").stat().st_size <= size
     assert foreword.load(tmp_path / "small.fw").score(HELD_OUT) == pytest.approx(
         small.score(HELD_OUT)
     )

@@ -27,7 +27,7 @@ from foreword.text.word_list import select, word_list
 
 # Bits of a probability and of a back-off weight, in the order in which they are tried. With
 # fewer than six, so many words tie that suggestions suffer, though perplexity may not.
-_PRECISIONS = [(6, 5), (8, 6), (10, 8), (16, 16)]
+_PRECISIONS = [(6, 4), (8, 6), (10, 8), (16, 16)]
 # What stays true of a model, and worth its bytes, after pruning.
 _FACTS = ("smoothing", "tokens", "sentences", "assumed_vocabulary")
 

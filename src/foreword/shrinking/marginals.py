@@ -7,6 +7,7 @@ For Kneser-Ney, P(h w) / P(h) is far from the listed P(w | h), which is meant on
 that have backed off to h.
 """
 
+import operator
 from functools import partial
 from typing import NamedTuple
 
@@ -25,9 +26,14 @@ _MIXING_STEPS = 3
 class Marginals(NamedTuple):
     history: ByOrder  # P(h), for the orders from 0 to the one below the top.
     joint: ByOrder  # P(h w), for the orders from 1.
+    token: float = 0.0  # What one token adds to these, if the histories were counted in a text.
+
+    def only(self, masks: ByOrder) -> "Marginals":
+        history, joint = (list(map(operator.getitem, parts, masks)) for parts in self[:2])
+        return Marginals(history, joint, self.token)
 
 
-def marginals_of(model: Linked, history: ByOrder) -> Marginals:
+def marginals_of(model: Linked, history: ByOrder, token: float = 0.0) -> Marginals:
     """From the top order down. `arriving` is the weight with which P(w | h) as listed is used."""
     joint = [_zeros(model, order) for order in range(model.order + 1)]
     arriving = history[-1]
@@ -50,11 +56,11 @@ def marginals_of(model: Linked, history: ByOrder) -> Marginals:
             add_at(below, model.suffix[order - 1][batch.contexts], change)
         arriving = below
     joint[1] = (joint[1] + arriving.clip(0) * from_log10(model.log_probability[1])).clip(0)
-    return Marginals(history, joint)
+    return Marginals(history, joint, token)
 
 
-def counted_histories(model: Linked, counts: PackedCounts) -> ByOrder:
-    """P(h) in the training text."""
+def counted_histories(model: Linked, counts: PackedCounts) -> tuple[ByOrder, float]:
+    """P(h) in the training text, and the share of one token."""
     history, count = [np.ones(1)], counts.unpack()
     scale = 1 / max(int(count[: model.size(1)].sum() - count[END]), 1)
 
@@ -66,7 +72,7 @@ def counted_histories(model: Linked, counts: PackedCounts) -> ByOrder:
         history.append(_zeros(model, order))
         first, last = model.trie.nodes(order)
         over_range(partial(weigh, first), first, last, BATCH)
-    return history
+    return history, scale
 
 
 def steady_histories(model: Linked) -> ByOrder:

@@ -39,9 +39,7 @@ class Ranking:
         """
         masks = [np.ones(1, np.bool_), *by_order(self.model.trie, kept)[1:]]
         trie, log_probability, log_backoff = restricted(self.model.model, kept)
-        marginals = self.marginals and Marginals(
-            *([a[mask] for a, mask in zip(parts, masks, strict=False)] for parts in self.marginals)
-        )
+        marginals = self.marginals and self.marginals.only(masks)
         if not masks[1].all():
             unknown = np.append(UNKNOWN, np.flatnonzero(~masks[1]))
             log_probability = log_probability.copy()
@@ -74,13 +72,15 @@ def rank(
 ) -> Ranking:
     """`counts` are those of the training text, if the model has them."""
     model = Linked(backoff) if counts else Linked(*with_suffixes(reachable(backoff)))
-    history = None
+    history, token = None, 0.0
     if method == "robust" or marginal:
-        history = counted_histories(model, counts) if counts else steady_histories(model)
+        history, token = (
+            counted_histories(model, counts) if counts else (steady_histories(model), 0)
+        )
     criterion = weighted_difference if method == "weighted-difference" else relative_entropy
     weights = history if history and method == "robust" else chained_histories(model)
     worth = worth_of(model, weights, criterion)
-    marginals = marginals_of(model, history) if history and marginal else None
+    marginals = marginals_of(model, history, token) if history and marginal else None
     return Ranking(model, worth, marginals, np.arange(model.size(1)))
 
 

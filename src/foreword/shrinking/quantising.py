@@ -44,7 +44,7 @@ def _lloyd(values: Array, weights: Array, size: int) -> Array:
     points = moment / mass
     if len(points) <= size:
         return np.asarray(points)
-    spread = np.append(0, np.cumsum(np.cbrt(mass)))
+    spread = np.append(0, np.cumsum(np.cbrt(mass * np.gradient(points) ** 2)))
     cuts = np.searchsorted(spread, spread[-1] * np.arange(1, size) / size)
     for _ in range(_ROUNDS):
         firsts = np.unique(np.append(0, cuts[cuts < len(points)]))

@@ -22,7 +22,8 @@ from foreword.shrinking.backoffs import from_log10
 from foreword.shrinking.linked import ByOrder, Linked, add_at
 from foreword.shrinking.marginals import Marginals
 
-_PRIOR = 0.02  # Those histories, as a share of all that reach a context.
+_PRIOR = 0.002  # Those histories, as a share of all that reach a context.
+_PRIOR_TOKENS = 30  # And so many more, because a rare context's counts would be overfitted.
 _TOLERANCE = 1e-4  # On the mean change of a log probability, weighted by use.
 _MOST_STEPS = 50
 _LEAST_SPARE = 1e-9
@@ -31,8 +32,8 @@ _TINY = 1e-30
 
 def constrained(model: Linked, marginals: Marginals) -> ByOrder:
     """P(w | h) for each n-gram."""
-    history, joint = ([part.astype(np.float64) for part in parts] for parts in marginals)
-    precise = Marginals(history, joint)
+    history, joint = ([part.astype(np.float64) for part in parts] for parts in marginals[:2])
+    precise = Marginals(history, joint, marginals.token)
     return [np.empty(0), *(_solve(model, precise, n + 1) for n in range(model.order))]
 
 
@@ -56,7 +57,7 @@ def _solve(model: Linked, marginals: Marginals, order: int) -> Array:
     wanted, others = used(model, marginals, order), unlisted(model, marginals, order)
 
     def step(arriving: Array, barred: Array | float) -> Array:
-        prior = _PRIOR * arriving + _TINY
+        prior = _PRIOR * arriving + _PRIOR_TOKENS * marginals.token + _TINY
         open_to = here.spread(arriving + prior) - barred
         listed = (wanted + here.spread(prior) * old) / open_to
         total = here.sum(listed) + (others + prior * old_spare) / (arriving + prior)
