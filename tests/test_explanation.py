@@ -208,3 +208,13 @@ def test_the_command(tmp_path, capsys):
         assert json.loads(capsys.readouterr().out) == dataclasses.asdict(result)
     for arguments in ([], ["I", "--mid-sentence"], ["-w", "I", "--table", "I"]):
         assert run([*command, *arguments]) == 2
+
+
+def test_a_pruned_model_shows_the_counts_that_it_keeps():
+    model = foreword.train(["a b", "a b", "a c"], 2, "katz", prune=[0, 1])
+    assert "“a b” is listed, with count 2." in str(foreword.explain(model, "a", word="b"))
+
+
+def test_an_order_without_weight_is_not_called_too_short():
+    model = foreword.train(["a b"], 2, "jelinek-mercer", weights=[0.5, 0])
+    assert "This order has a weight of 0." in str(foreword.explain(model, "a", word="b"))

@@ -366,3 +366,10 @@ def test_stupid_backoff_gives_a_tie_to_the_commoner_word():
     best = train(lines, 2, "stupid-backoff").predict("go", 3, prefix="w")
     assert [word for word, _ in best] == ["w31", "w17", "w00"]
     assert [score for _, score in best] == pytest.approx([1 / 40] * 3)
+
+
+def test_arpa_export_says_that_it_cannot_hold_zeros(tmp_path, caplog):
+    train(TINY, 2, "witten-bell", closed_vocabulary=True).save(tmp_path / "m.arpa")
+    assert "-99" not in caplog.text
+    train(TINY, 2, "mle").save(tmp_path / "m.arpa")
+    assert "written as log10 -99" in caplog.text

@@ -1,6 +1,8 @@
 """The estimators against other tools' models and published figures."""
 
 import subprocess
+from collections import Counter, defaultdict
+from fractions import Fraction
 
 import kenlm
 import naive
@@ -102,7 +104,44 @@ def test_stupid_backoff_suggestions(data):
     result = foreword.evaluate(model, data / "swiftkey/test.tok")
     accuracy = [result.top1, result.top3, result.top5, result.top10]
     assert accuracy == pytest.approx([0.1326, 0.2271, 0.2779, 0.3523], abs=1e-4)
-    assert 0.490 <= result.keystroke_savings < 0.498  # The reference figure, and Kneser-Ney's.
+
+
+def test_stupid_backoff_keystrokes_equal_a_typist_with_the_counts(data):
+    lines, tests = (
+        [
+            line.split()
+            for line in (data / f"swiftkey/{part}.tok").read_text("utf-8").split("\n")[:n]
+        ]
+        for part, n in (("train", 1500), ("test", 25))
+    )
+    after = defaultdict(Counter)
+    for gram, seen in naive.count([["<s>", *line, "</s>"] for line in lines], 5).items():
+        after[gram[:-1]][gram[-1]] = seen
+    del after[()]["<s>"]
+
+    def ranked(history):
+        scores = {}
+        for skipped in range(len(history), -1, -1):  # A longer history overwrites a shorter one.
+            seen = after[history[skipped:]]
+            unit = Fraction(2, 5) ** skipped / max(seen.total(), 1)
+            scores |= {
+                word: count * unit.numerator / unit.denominator for word, count in seen.items()
+            }
+        del scores["</s>"]
+        return sorted(scores, key=lambda word: (-scores[word], -after[()][word], word))
+
+    keys = 0
+    for line in tests:
+        for place, word in enumerate(line):
+            waiting = ranked(("<s>", *line[:place])[-4:])
+            for typed in range(len(word) + 1):
+                keys += 1
+                waiting = [other for other in waiting if other.startswith(word[:typed])]
+                if word in waiting[:3]:
+                    break
+                del waiting[:3]
+    model = foreword.train(lines, 5, "stupid-backoff", "whitespace")
+    assert foreword.evaluate(model, tests).keystrokes == keys
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)

@@ -41,7 +41,7 @@ def test_a_cut_off_list_with_large_counts(tmp_path):
     lines = [f"{ngram},{count}000000000" for ngram, count in billions.items()]
     foreword.train(lines, from_counts=True).save(tmp_path / "model.fw")
     model = foreword.load(tmp_path / "model.fw")
-    assert model.probability("b", "a") == pytest.approx(10 / 50 + 40 / 50 * 30 / 100, rel=1e-5)
+    assert model.probability("b", "a") == pytest.approx(10 / 50, rel=1e-5)
     assert model.probability("c", "a") < 10 / 50
     assert model.distribution("a").sum() == pytest.approx(1, abs=1e-5)
     assert foreword.Counted.of(model).frequency("a b") == 10**10

@@ -5,6 +5,7 @@ from typing import BinaryIO
 import numpy as np
 
 from foreword.counts.trie import MAX_ORDER, next_parent, parent_of
+from foreword.errors import log
 from foreword.formats.contents import Contents
 from foreword.formats.decimals import LONGEST_NUMBER, write_decimal
 from foreword.query.backoff import BackoffTrie
@@ -21,7 +22,20 @@ _WIDE_COPY = 32
 _WORDS_AT_ONCE = 1024
 
 
+def _has_zeros(contents: Contents) -> bool:
+    model = contents.backoff
+    zeros = np.flatnonzero(model.log_probability == -np.inf)
+    return bool(
+        model.log_backoff.min(initial=0) == -np.inf or len(np.setdiff1d(zeros, contents.implied))
+    )
+
+
 def write_arpa(file: BinaryIO, contents: Contents) -> None:
+    if _has_zeros(contents):
+        log.warning(
+            "ARPA cannot hold a probability of 0, so this model's are written as log10 -99. Its "
+            "infinite perplexities will be finite; save it as .fw to keep them."
+        )
     model, words = contents.backoff, contents.vocabulary.words
     longest_word = int(np.diff(words.offsets).max())
 

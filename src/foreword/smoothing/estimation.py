@@ -42,6 +42,9 @@ def estimate(
         counts, keep = restrict(counts, keep), None
     evidence, rule = make_rule(counts, facts, settings, heldout, text)
     _give_notices(rule, lacks_rare=evidence.cut_off or settings.cutoff == "remove")
+    if caps_unlisted(facts, settings.name) and not settings.estimator.fitted:
+        # Nearly all of the spare mass is that of the unlisted words, so the listed get none of it.
+        rule = replace(rule, form="backoff")
 
     if evidence.padded:
         visible = None

@@ -102,8 +102,8 @@ class Working:
             sentences.append("A continuation count is how many different words precede an n-gram.")
         if self._is_walk and "least_count" in self._model.contents.training:
             sentences.append(
-                "The count lists were cut off, so the model also lists n-grams that they lack, to "
-                "keep those below the threshold."
+                "The count lists were cut off. The model lists some n-grams that they lack, with "
+                "count 0, to keep those below the threshold."
             )
         return sentences
 
@@ -137,6 +137,8 @@ class Working:
         if not term.seen_context:
             return f"Nothing was seen after {history}."
         if term.denominator == math.inf:
+            if not self._is_additive:
+                return "This order has a weight of 0."
             return "The context is shorter than the model's, so every word is equally likely."
         if term.total is None:
             return f"The model {'lists' if term.listed else 'lacks'} this n-gram."
@@ -211,7 +213,8 @@ def _walk(term: Term, context: list[str], word: str, name: str) -> tuple[str, li
     ngram, history = f"“{' '.join((*context, word))}”", f"“{' '.join(context)}”"
     name, result = f"log10 {name}", _log(term.probability)
     if term.listed:
-        return f"{ngram} is listed.", [Equation(name, "", result)]
+        count = "" if term.count is None else f", with count {term.count}"
+        return f"{ngram} is listed{count}.", [Equation(name, "", result)]
     if not context:
         return f"{ngram} is not listed, so it is all but impossible.", [Equation(name, "", result)]
     if term.weight == 1:
