@@ -13,6 +13,8 @@ import foreword
 from foreword import ForewordError, lab
 from foreword.lab.corruption import Corrupter
 from foreword.lab.significance import holm
+from foreword.models.bloom import bloom
+from foreword.models.packed import pack
 
 approx = pytest.approx
 SPACED = {"tokenizer": "whitespace", "lines": "sentence"}
@@ -233,6 +235,52 @@ def test_each_model_of_a_grid_is_the_one_that_its_options_train(grid, tmp_path):
         assert standing.bytes == approx(path.stat().st_size, abs=128)
     assert (grid.dev_tokens, grid.oov) == (direct.tokens, direct.oov)
     assert grid.test.perplexity == approx(model.perplexity(TEST).perplexity)
+    assert grid.test.top3 == approx(foreword.evaluate(model, TEST).top3)
+    assert f"{grid.test.perplexity_excluding_oov:,.2f}" in grid.to_text("winner")
+
+
+def test_the_test_text_has_no_say_in_the_choice():
+    def ranking(ending):
+        result = lab.compare([*words[:-tenth], *ending], tokenizer="whitespace", lines="stream")
+        return result.ranking, result.differences
+
+    words = " ".join(TRAIN).split()
+    tenth = len(words) // 10
+    assert ranking(words[-tenth:]) == ranking([f"new{n % 7}" for n in range(tenth)])
+
+
+@pytest.mark.parametrize(
+    ("dev", "test"), [(TRAIN, None), (None, TRAIN), (DEV, TRAIN), (DEV, list(DEV))]
+)
+def test_one_text_in_two_roles_is_refused(dev, test):
+    with pytest.raises(ForewordError, match="is the same as the"):
+        lab.compare(TRAIN, dev, test, **SPACED)
+
+
+def test_saved_models_are_not_tested_on_their_dev_text():
+    with pytest.raises(ForewordError, match="is the same as the dev text"):
+        lab.compare_models([foreword.train(TRAIN, 2, "witten-bell", "whitespace")], DEV, DEV)
+
+
+def test_a_packed_model_has_its_packed_size_and_a_bloom_filter_is_refused(tmp_path):
+    model = foreword.train(TRAIN, 2, "witten-bell", "whitespace")
+    packed, path = pack(model), tmp_path / "packed.fw"
+    packed.save(path)
+    assert lab.compare_models([packed], DEV).winner.bytes == path.stat().st_size
+    with pytest.raises(ForewordError, match="model 2 is a Bloom filter"):
+        lab.compare_models([model, bloom(model, 0.1)], DEV)
+
+
+def test_models_are_not_ranked_on_ends_of_sentences_alone():
+    with pytest.raises(ForewordError, match="too unlike the training text"):
+        lab.compare(TRAIN, ["λόγος Ελλάδα"] * 200, **SPACED)
+
+
+def test_a_text_of_characters_has_no_words_to_replace():
+    result = lab.noise(TRAIN[:20], [0.1], repeats=1, tokenizer="characters")
+    assert [level.replaced for level in result.levels] == ["characters"]
+    with pytest.raises(ForewordError, match="no words"):
+        lab.noise(TRAIN[:20], replace="words", tokenizer="characters")
 
 
 def test_the_statistics_are_scipys(grid):
@@ -260,6 +308,7 @@ def test_a_split_grid_knows_only_the_words_of_its_training_part():
     dev, test = (ends.tolist().index(ends[-1] - size) + 1 for size in held)
     model = foreword.train(TRAIN[:dev], 2, "witten-bell", "whitespace")
     assert result.oov == model.perplexity(TRAIN[dev:test]).oov > 0
+    assert f"{result.oov / result.dev_tokens:.1%} of the dev text" in result.finding()
     assert result.winner.perplexity == approx(model.perplexity(TRAIN[dev:test]).perplexity)
     assert result.test.perplexity == approx(model.perplexity(TRAIN[test:]).perplexity)
 

@@ -7,6 +7,7 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,6 +17,7 @@ from samples import TINY
 
 from foreword import lab
 from foreword.cli.app import run
+from foreword.lab.summary import overview
 
 PAIRS = [
     *("$x^2$ $\\frac{$", "<script>alert(1)</script> <img/src=x>", "=cmd|A1 @SUM(1)", "+a -b"),
@@ -121,6 +123,60 @@ def test_the_report_is_one_inert_page(command):
     assert long["stats"]["types"] == 18
     assert set(short["skipped"]) == {"sweep", "compare"}
     assert f"{name} has 3.0 times the vocabulary of tiny.txt" in "".join(page.text)
+
+
+@pytest.fixture(scope="module")
+def odd_report():
+    return lab.report(ODD)
+
+
+def summary(report, *winners):
+    """Of texts whose best models have this dev perplexity, test perplexity and test top-3."""
+    study, studies = report.studies[0], []
+    for name, (on_dev, on_test, top3) in zip("AB", winners, strict=False):
+        ranking = [replace(study.compare.winner, perplexity_excluding_oov=on_dev)]
+        test = replace(study.outcome, perplexity_excluding_oov=on_test, top3=top3)
+        compare = replace(study.compare, ranking=ranking, test=test)
+        studies.append(replace(study, name=name, compare=compare))
+    return " ".join(overview(replace(report, studies=studies)))
+
+
+def test_the_summary_quotes_the_test_text(odd_report):
+    said = summary(odd_report, (555, 777, 0.12))
+    assert "among 777" in said
+    assert "12% of the time" in said
+
+
+@pytest.mark.parametrize(
+    ("other", "is_harder"),
+    [((200, 200, 0.2), True), ((200, 200, 0.4), False), ((99, 200, 0.2), False)],
+)
+def test_a_text_is_called_harder_only_if_every_measure_agrees(odd_report, other, is_harder):
+    assert ("B is harder" in summary(odd_report, (100, 100, 0.3), other)) == is_harder
+
+
+@pytest.mark.parametrize(
+    ("line", "tokenizer", "is_told"),
+    [
+        ("red, fox", "whitespace", True),
+        ("red , fox", "whitespace", False),
+        ("1,000", "words", False),
+    ],
+)
+def test_raw_prose_is_pointed_to_the_tokenizer_for_it(line, tokenizer, is_told):
+    said = " ".join(overview(lab.report([line] * 3, tokenizer=tokenizer)))
+    assert ("raw prose" in said) == is_told
+
+
+def test_texts_of_one_name_are_told_apart(command):
+    paths = [Path("experiments/of/last/year", kind, "cleaned/again/a.txt") for kind in ("en", "cs")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_text("\n".join(TINY))
+    command("lab", "entropy", *map(str, paths), "--plot", "plot.svg")
+    assert {"en/…/a.txt", "cs/…/a.txt"} <= set(svg_text(Path("plot.svg").read_bytes()))
+    names = [study.name for study in lab.report(*paths, TINY, TINY).studies]
+    assert names == ["en/…/a.txt", "cs/…/a.txt", "text (1)", "text (2)"]
 
 
 def test_a_notebook_shows_tables_and_plots():

@@ -35,8 +35,13 @@ class Outcome:
 
     perplexity: float
     perplexity_excluding_oov: float
+    top3: float
     tokens: int
     oov: int
+
+    @property
+    def unknown_share(self) -> float:
+        return self.oov / self.tokens
 
 
 @dataclass(frozen=True)
@@ -77,10 +82,14 @@ class Comparison(Record):
         said += f", with perplexity {best.ranked:,.1f} on dev text"
         if self.test:
             said += f" and {self.test.perplexity_excluding_oov:,.1f} on test text"
-        said += ", unknown words left out." if self.oov or (self.test and self.test.oov) else "."
+        said += "."
+        if self.oov or (self.test and self.test.oov):
+            shares = f"{self.oov / self.dev_tokens:.1%} of the dev text"
+            shares += f" and {self.test.unknown_share:.1%} of the test text" if self.test else ""
+            said += f" That leaves out unknown words, {shares}."
         for lead in self.differences[:1]:
             verdict = "is statistically significant" if lead.significant else "could be chance"
-            said += f" Its lead over {lead.worse} {verdict}."
+            said += f" The winner's lead over {lead.worse} {verdict}."
         if self.shared_vocabulary:
             said += (
                 " The vocabularies differ, so each model's <unk> was shared out among the words "
@@ -101,7 +110,27 @@ class Comparison(Record):
             Axis("Perplexity", log=bool(drawn) and max(high) > 20 * min(low)),
             [Series("Perplexity", names, values, "intervals", low, high)],
         )
-        return [*[chart] * bool(drawn), self._ranking(), self._tests()]
+        tables = [self._ranking(), *[self._tests()] * bool(self.differences)]
+        return [*[chart] * bool(drawn), *tables, *([self._outcome(self.test)] if self.test else [])]
+
+    def _outcome(self, test: Outcome) -> Table:
+        figures = {
+            Column("Model"): self.winner.model,
+            Column("Perplexity", ",.2f"): test.perplexity_excluding_oov,
+            Column("With unknown", ",.2f"): test.perplexity,
+            Column("Top 3", ".1%"): test.top3,
+            Column("Tokens", ",d"): test.tokens,
+            Column("Unknown tokens", ".1%"): test.unknown_share,
+        }
+        return Table(
+            "winner",
+            "The winner on test text",
+            "This text had no say in the choice, so these are the figures to report. An unknown "
+            "word is left out of the first perplexity, and is a miss for Top 3.",
+            list(figures),
+            [list(figures.values())],
+            upright=True,
+        )
 
     def _ranking(self) -> Table:
         return Table(
@@ -130,7 +159,8 @@ class Comparison(Record):
             "Each model against the next",
             f"Paired t-tests of cross-entropy on {self.subsets} subsets of the dev text. A gap is "
             "significant if p, corrected for the number of tests, is under 0.05. Where "
-            "Shapiro-Wilk's p is under 0.05, the gaps are not normal: go by the interval.",
+            "Shapiro-Wilk's p is under 0.05, the gaps are not normal: check the interval "
+            "too, which is not corrected.",
             [
                 *(Column("Ranks"), Column("Gap (bits)", "z.4f"), Column("95% from", "z.4f")),
                 *(Column("to", "z.4f"), Column("t", ",.1f"), Column("Corrected p", P_VALUE)),

@@ -17,8 +17,10 @@ from foreword.errors import ForewordError
 from foreword.lab.comparison_records import Comparison
 from foreword.lab.grid import NO_PERPLEXITY
 from foreword.lab.ranking import Entrant, Reading, rank, subset_sizes
-from foreword.lab.texts import Text, TextLike, as_text, short_names
+from foreword.lab.texts import Text, TextLike, as_text, check_apart, short_names
 from foreword.models.base import LanguageModel
+from foreword.models.bloom import BloomModel
+from foreword.models.forms import ScoreModel
 from foreword.models.loading import load
 from foreword.models.ngram import Model
 from foreword.text.events import UNKNOWN
@@ -48,9 +50,11 @@ def compare_models(
         for name, m in given.items()
     }
     _check_comparable(loaded)
-    dev, shared = as_text(dev), _shared_vocabulary(loaded)
+    dev, test = as_text(dev), None if test is None else as_text(test)
+    check_apart(dev=dev, test=test)
+    shared = _shared_vocabulary(loaded)
     on_dev = _read(loaded, dev, shared)
-    on_test = {} if test is None else _read(loaded, as_text(test), shared)
+    on_test = {} if test is None else _read(loaded, test, shared)
     entrants = [
         Entrant(
             name,
@@ -78,8 +82,13 @@ def _named(models: Sequence[Given] | Mapping[str, Given]) -> dict[str, Given]:
 def _check_comparable(models: dict[str, LanguageModel]) -> None:
     first, reference = next(iter(models.items()))
     for name, model in models.items():
-        if isinstance(model, Model) and model.contents.form == "score":
+        if isinstance(model, ScoreModel):
             raise ForewordError(f"{name}: {NO_PERPLEXITY}")
+        if isinstance(model, BloomModel):
+            raise ForewordError(
+                f"{name} is a Bloom filter, whose errors would flatter its perplexity and which "
+                "suggests no words. Compare the model that it was made from."
+            )
         if model.tokenizer != reference.tokenizer:
             ways = (f"{m.tokenizer.name}, {m.tokenizer.lines}" for m in (reference, model))
             raise ForewordError(
@@ -95,7 +104,7 @@ def _check_comparable(models: dict[str, LanguageModel]) -> None:
 
 
 def _assumed(model: LanguageModel) -> object:
-    return model.contents.training.get("assumed_vocabulary") if isinstance(model, Model) else None
+    return model.info().get("assumed_vocabulary") if isinstance(model, Model) else None
 
 
 def _shared_vocabulary(models: dict[str, LanguageModel]) -> int | None:

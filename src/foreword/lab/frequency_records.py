@@ -74,9 +74,9 @@ class Stats(Record):
 
     def finding(self) -> str:
         said = (
-            f"It has {self.tokens:,} tokens and a vocabulary of {self.types:,}, of which "
-            f"{self.seen_once / self.types:.0%} occur once. Half the text is made of the "
-            f"commonest {self.coverage['50%']:,} of them."
+            f"It has {self.tokens:,} tokens and a vocabulary of {self.types:,}. Of those types, "
+            f"{self.seen_once / self.types:.0%} occur once, and it takes just "
+            f"{self.coverage['50%']:,} to make up half the text."
         )
         if len(self.unseen) > 1:
             words, longest = self.unseen[0], self.unseen[-1]

@@ -14,7 +14,7 @@ from foreword.errors import ForewordError, log
 from foreword.lab.comparison_records import Comparison
 from foreword.lab.ranking import Entrant, Reading, rank, subset_sizes
 from foreword.lab.splits import split
-from foreword.lab.texts import TextLike, as_text, part_of, whole_number
+from foreword.lab.texts import TextLike, as_text, check_apart, part_of, whole_number
 from foreword.models.counting import Counted
 from foreword.models.training import smooth
 from foreword.runtime.arrays import Array
@@ -67,6 +67,8 @@ def compare(
     """
     cells = _cells(*map(_listed, (orders, smoothing, discounts, cutoffs, prune)))
     text = as_text(text)
+    dev, test = (None if other is None else as_text(other) for other in (dev, test))
+    check_apart(training=text, dev=dev, test=test)
     corpus = text.corpus(tokenizer, lines, _FEWEST_TO_SPLIT if dev is None else 2)
     dev_ids = test_ids = np.empty(0, np.uint32)
     if dev is None:
@@ -76,10 +78,9 @@ def compare(
         dev_ids = dev_ids if test is None else test_ids
     encoder = Encoder(corpus.tokenizer, corpus.vocabulary)
     if dev is not None:
-        dev = as_text(dev)
         dev_ids = dev.encoded(encoder)
     if test is not None:
-        test_ids = as_text(test).encoded(encoder)
+        test_ids = test.encoded(encoder)
     on_dev = Reading(dev_ids, dev_ids != UNKNOWN)
     on_test = Reading(test_ids, test_ids != UNKNOWN) if len(test_ids) else None
     sizes = subset_sizes((dev or text).name, on_dev, subsets)

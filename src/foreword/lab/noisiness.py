@@ -145,6 +145,10 @@ def noise(
     units = [replace] if isinstance(replace, str) else list(replace)
     for unit in units or [""]:
         check_choice("unit to replace", unit, UNITS)
+    if tokenizer == "characters":  # A token is then a character, and there are no words.
+        units = [unit for unit in units if unit != "words"]
+        if not units:
+            raise ForewordError("Read as characters, a text has no words; replace characters.")
     if not len(probabilities) or not all(
         isinstance(p, Real) and 0 <= p <= 1 for p in probabilities
     ):

@@ -4,10 +4,9 @@ Tokens that no model knows do not count. Katz gives <unk> all the mass of unseen
 Kneser-Ney one word's share of it, so with them the ranking would be one of conventions.
 """
 
-import io
 import itertools
 from collections.abc import Iterable
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from foreword.lab.comparison_records import Comparison, Difference, Outcome, Sta
 from foreword.lab.significance import SIGNIFICANCE, bootstrap, holm, normality, paired_t
 from foreword.lab.texts import TooShortError, is_token, whole_number
 from foreword.models.base import LanguageModel
+from foreword.models.compact import ByteCounter, CompactModel
 from foreword.models.ngram import Model
 from foreword.models.results import BITS_PER_DIGIT
 from foreword.runtime.arrays import Array
@@ -51,13 +51,16 @@ class Entrant(NamedTuple):
 def subset_sizes(name: str, dev: Reading, subsets: int | None) -> Array:
     """As equal as can be. By default there are 100, or fewer if the text is short."""
     tokens = int(np.count_nonzero(dev.counted))
+    # Every model knows </s>, but a ranking by that alone would say nothing.
+    words = int(np.count_nonzero(dev.is_known & is_token(dev.ids)))
     if subsets is None:
-        subsets = max(_FEWEST_SUBSETS, min(_SUBSETS, tokens // _SMALLEST_SUBSET))
+        subsets = max(_FEWEST_SUBSETS, min(_SUBSETS, words // _SMALLEST_SUBSET))
     subsets = whole_number("number of subsets", subsets, _FEWEST_SUBSETS, _MOST_SUBSETS)
-    if tokens < subsets * _SMALLEST_SUBSET:
+    if words < subsets * _SMALLEST_SUBSET:
         raise TooShortError(
-            f"{name} is too short: {subsets:,} subsets need {subsets * _SMALLEST_SUBSET:,} known "
-            f"tokens of dev text, not {tokens:,}. Give a longer text."
+            f"{name} is too short, or too unlike the training text: {subsets:,} subsets need "
+            f"{subsets * _SMALLEST_SUBSET:,} known tokens of dev text, not {words:,}. Give a "
+            "longer text."
         )
     return np.diff(np.arange(subsets + 1) * tokens // subsets)
 
@@ -78,7 +81,8 @@ def rank(
     if winner.test:
         bits, counted = _bits(winner.model, winner.test), winner.test.counted
         oov = int(np.count_nonzero(~counted))
-        on_test = Outcome(_perplexity(bits), _perplexity(bits[counted]), len(bits), oov)
+        top3 = _top3(winner.model, winner.test.ids)
+        on_test = Outcome(_perplexity(bits), _perplexity(bits[counted]), top3, len(bits), oov)
     return Comparison(
         name=name,
         dev_tokens=len(winner.dev.counted),
@@ -164,18 +168,9 @@ def _top3(model: LanguageModel, ids: Array) -> float:
     return sum(over_range(hits, 0, len(contexts), 1 << 13)) / len(words)
 
 
-class _Measure(io.RawIOBase):
-    """A file that keeps only its length."""
-
-    length = 0
-
-    def write(self, data: Any) -> int:
-        size = memoryview(data).nbytes
-        self.length += size
-        return size
-
-
 def _file_size(model: Model) -> int:
-    file = _Measure()
+    if isinstance(model, CompactModel):
+        return model.file_size
+    file = ByteCounter()
     write_model(cast(BinaryIO, file), model.contents)
-    return file.length
+    return file.size

@@ -84,6 +84,6 @@ def render(report: Report) -> str:
         studies=studies,
         reading=f"{_TOKENS[report.tokenizer.name]}, read {layout}.",
         tokenizer=report.tokenizer,
-        overview=overview(studies),
+        overview=overview(report),
         sections=sections,
     )

@@ -1,6 +1,7 @@
 """`report`: every analysis of one or more texts, in one page."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,14 +9,14 @@ from typing import Any, TypeVar
 
 from foreword.errors import ForewordError, log
 from foreword.lab.association import Collocations, collocations
-from foreword.lab.comparison_records import Comparison
+from foreword.lab.comparison_records import Comparison, Outcome
 from foreword.lab.frequencies import stats
 from foreword.lab.frequency_records import Stats
 from foreword.lab.grid import compare
 from foreword.lab.information import Entropy, entropy
 from foreword.lab.noisiness import Noise, noise
 from foreword.lab.records import destination
-from foreword.lab.texts import Text, TextLike, TooShortError, as_text
+from foreword.lab.texts import Text, TextLike, TooShortError, as_texts
 from foreword.lab.weights import Sweep, sweep
 from foreword.runtime.files import replacing
 from foreword.text.sources import PathLike
@@ -39,6 +40,12 @@ class Study:
     compare: Comparison | None
     collocations: Collocations | None
     skipped: dict[str, str]  # Why, by the name of the field.
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The best model's figures on test text, which had no say in choosing it."""
+        test = self.compare.test if self.compare else None
+        return test if test and math.isfinite(test.perplexity_excluding_oov) else None
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ def report(
     """Run every analysis, with its defaults, on each text."""
     if not texts:
         raise ForewordError("There is no text to report on; give one or more.")
-    settings, read = Tokenizer(tokenizer, lines), list(map(as_text, texts))
+    settings, read = Tokenizer(tokenizer, lines), as_texts(texts)
     for text in read:  # A fault in the last should not wait for the work on the first.
         text.corpus(tokenizer, lines)
     return Report(settings, [_study(text, settings, seed) for text in read])

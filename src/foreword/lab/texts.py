@@ -1,5 +1,6 @@
 """`Text`: a corpus under study, read once and tokenized as each analysis asks."""
 
+import copy
 import itertools
 import os
 from collections.abc import Sequence
@@ -87,6 +88,30 @@ def as_text(text: TextLike) -> Text:
     return text if isinstance(text, Text) else Text(text)
 
 
+def as_texts(texts: Sequence[TextLike]) -> list[Text]:
+    """Texts with names that tell them apart."""
+    paths = [text for text in texts if isinstance(text, str | os.PathLike)]
+    names = iter(short_names(paths))
+    read = [
+        Text(text, next(names)) if isinstance(text, str | os.PathLike) else copy.copy(as_text(text))
+        for text in texts
+    ]
+    for text, name in zip(read, _numbered([text.name for text in read]), strict=True):
+        text.name = name
+    return read
+
+
+def check_apart(**roles: Text | None) -> None:
+    """Refuse one text in two roles, which would make a model look better than it is."""
+    given = [(role, text) for role, text in roles.items() if text]
+    for (role, text), (other_role, other) in itertools.combinations(given, 2):
+        if text.blocks and [b.text for b in text.blocks] == [b.text for b in other.blocks]:
+            raise ForewordError(
+                f"The {other_role} text, {other.name}, is the same as the {role} text, so its "
+                "figures would flatter the models. Give another, or leave it out."
+            )
+
+
 def open_texts(
     paths: Sequence[PathLike], encoding: str | Sequence[str] = "utf-8", errors: str = "strict"
 ) -> list[Text]:
@@ -104,9 +129,34 @@ def open_texts(
 
 
 def short_names(paths: Sequence[PathLike]) -> list[str]:
-    """Files' names, with their folders only where the names alone would clash."""
+    """Files' names. Where those clash, each has the folders that the others lack.
+
+    >>> short_names(["data/en/raw/a.txt", "data/cs/raw/a.txt", "data/b.txt", "data/b.txt"])
+    ['en/…/a.txt', 'cs/…/a.txt', 'b.txt (1)', 'b.txt (2)']
+    """
     names = list(map(_name, paths))
-    return [n if names.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
+    folders = [as_path(path).absolute().parent.parts for path in paths]
+
+    def distinct(name: str, own: tuple[str, ...]) -> str:
+        rivals = [parts for other, parts in zip(names, folders, strict=True) if other == name]
+        rest = own[_common_length(rivals) :]
+        shared = _common_length([parts[::-1] for parts in rivals])
+        kept = rest[: len(rest) - shared]
+        return "/".join([*kept, *["…"] * bool(kept and shared), name])
+
+    return _numbered(list(map(distinct, names, folders)))
+
+
+def _common_length(sequences: list[tuple[str, ...]]) -> int:
+    is_shared = (len(set(column)) == 1 for column in zip(*sequences, strict=False))
+    return sum(itertools.takewhile(bool, is_shared))
+
+
+def _numbered(names: list[str]) -> list[str]:
+    return [
+        f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name
+        for place, name in enumerate(names)
+    ]
 
 
 def _name(source: PathLike) -> str:

@@ -115,7 +115,8 @@ class Sweep(Record):
             "em-training",
             "A warning: EM on the training text",
             "The longest n-grams always fit the text they were counted on best, so they take the "
-            "weight and nothing is left for new text. This is why some text is held out.",
+            "weight, and the longer EM runs, the less is left for new text. This is why some text "
+            "is held out.",
             wrong.steps,
         )
         return [fitted, moved, settling, warning, self._changes(top)]

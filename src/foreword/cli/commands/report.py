@@ -38,6 +38,6 @@ def report(
     if as_json:
         output.write_json(result.to_json())
     else:
-        for sentence in summary.overview(result.studies):
+        for sentence in summary.overview(result):
             output.write(textwrap.fill(exhibits.printable(sentence), 100) + "\n")
     output.tell(f"Saved {destination} ({output.file_size(destination.stat().st_size)}).")
