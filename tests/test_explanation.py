@@ -218,3 +218,10 @@ def test_a_pruned_model_shows_the_counts_that_it_keeps():
 def test_an_order_without_weight_is_not_called_too_short():
     model = foreword.train(["a b"], 2, "jelinek-mercer", weights=[0.5, 0])
     assert "This order has a weight of 0." in str(foreword.explain(model, "a", word="b"))
+
+
+def test_kneser_ney_with_every_bigram_removed():
+    model = foreword.train(["a b"], 2, "kneser-ney", prune=[0, 1], cutoff="remove")
+    first = model.terms(model.vocabulary.id("b"), model.encoder.context("a"))[0]
+    assert (first.weight, first.probability) == pytest.approx((1, 1 / 4))
+    assert "nan" not in str(foreword.explain(model, "a", word="b"))

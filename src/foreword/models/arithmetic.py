@@ -99,6 +99,8 @@ class Arithmetic:
         assert self._source
         evidence, rule = self._source
         root, _ = evidence.contexts(rule.counts, 1, 0, 0)
+        if not root.total[0]:  # A cut-off removed every bigram that would give continuation counts.
+            return 1.0, "interpolated"
         with np.errstate(divide="ignore"):
             spare = float(1 - root.kept(rule.discount(1))[0] / rule.denominator(root)[0])
         seen = np.count_nonzero(root.count > rule.discount(1).take(root.count, mode="clip"))
