@@ -15,7 +15,7 @@ from foreword.models.packed import pack
 from foreword.text.events import FIRST_WORD
 
 _ERROR_RATE = 1 / 256
-_PAIRS = 200_000
+_PAIRS = 2_000_000
 
 
 def rows(setting: Setting) -> Iterator[Row]:
