@@ -15,7 +15,7 @@ from foreword import ForewordError
 from foreword.formats.container import read_container, write_container
 from foreword.models.packed import PackedModel, pack, packed_size
 from foreword.runtime.bit_columns import bit_column, decode, is_sound_column, rising_column
-from foreword.shrinking.quantising import quantise
+from foreword.shrinking.quantising import quantise, quantise_logs
 
 LINES = zipf_lines(0, 3000, 700)
 HELD_OUT = zipf_lines(1, 300, 800)
@@ -72,9 +72,16 @@ def test_quantising_reaches_the_known_error_for_a_normal_distribution():
         assert np.mean((levels[codes] - values) ** 2) == pytest.approx(error, rel=0.03)
 
 
+def test_rounding_keeps_the_mass():
+    values = np.random.default_rng(0).uniform(-6, -2, 5000).astype(np.float32)
+    mass = 10 ** values.astype(float)
+    levels, codes = quantise_logs(values, mass, 3, values[:0])
+    assert (10 ** levels[codes].astype(float)).sum() == pytest.approx(mass.sum(), rel=1e-5)
+
+
 def test_zeros_and_ones_stay_exact():
     values = np.array([-np.inf, -100, 0, *np.linspace(-5, -0.01, 500)], np.float32)
-    levels, codes = quantise(values, np.ones(len(values)), 2, np.zeros(1))
+    levels, codes = quantise_logs(values, np.ones(len(values)), 2, np.zeros(1))
     assert levels[codes].tolist()[:3] == [-np.inf, -100, 0]
     assert levels[codes][3:].min() > -5
 

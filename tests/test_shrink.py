@@ -78,6 +78,7 @@ def test_the_report_spreads_unk_over_the_words_that_went(cli, model):
     sharing = len(model.vocabulary) - len(small.vocabulary) + 1
     logs = [
         math.log(small.probability(word, words[:at]) / (1 if word in small.vocabulary else sharing))
+        - math.log(small.distribution(words[:at]).sum())
         for words in ([*line.split(), "</s>"] for line in HELD_OUT)
         for at, word in enumerate(words)
         if word in model.vocabulary
@@ -135,3 +136,18 @@ def test_the_command_makes_a_bloom_model(cli):
     status, printed, _ = cli("shrink -m m.fw --bloom 0.01 -o s.fw --json")
     assert (status, json.loads(printed)["error_rate"]) == (0, 0.01)
     assert foreword.load("s.fw").score("w0 w2") < 0
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_the_reported_perplexity_is_of_normalised_distributions(cli, order):
+    source = foreword.train(LINES, order)
+    source.save("m.fw")
+    report = json.loads(cli("shrink -m m.fw --bits 3 --heldout dev.txt -o s.fw --json")[1])
+    packed, logs = foreword.load("s.fw"), []
+    for line in HELD_OUT:
+        words = [*line.split(), "</s>"]
+        for place, word in enumerate(words):
+            if word in source.vocabulary:
+                shares = packed.distribution(words[:place])
+                logs.append(math.log(shares[packed.vocabulary.id(word)] / shares.sum()))
+    assert report["perplexity"] == pytest.approx(math.exp(-sum(logs) / len(logs)), rel=1e-5)

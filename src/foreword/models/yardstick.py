@@ -6,6 +6,7 @@ import numpy as np
 
 from foreword.errors import ForewordError
 from foreword.models.ngram import Model
+from foreword.shrinking.totals import totals_before
 from foreword.text.events import END, START, UNKNOWN
 from foreword.text.sources import Source, read_blocks
 
@@ -40,4 +41,7 @@ class Yardstick:
         ids = known.take(self._ids, mode="clip")
         cost = model.score_ids(ids)[0] * -np.log(10)
         cost[ids == UNKNOWN] += np.log(len(self._vocabulary) - len(model.vocabulary) + 1) + charge
-        return float(cost[self._is_scored].mean())
+        # Normalised, so that mass which rounding added does not count as a gain.
+        whole = "assumed_vocabulary" not in model.contents.training
+        totals = totals_before(model.contents.backoff, ids, whole=whole)[self._is_scored]
+        return float((cost[self._is_scored] + np.log(totals.clip(np.finfo(float).tiny))).mean())

@@ -9,7 +9,7 @@ from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array
 from foreword.shrinking.linked import by_order
 from foreword.shrinking.pruning import Ranking
-from foreword.shrinking.quantising import quantise
+from foreword.shrinking.quantising import quantise_logs
 from foreword.shrinking.reestimation import unlisted, used
 from foreword.text.events import FIRST_WORD, UNKNOWN
 
@@ -90,7 +90,7 @@ def _round(values: Array, use: Array, bits: int, exact: Array) -> float:
     if not len(values):
         return 0.0
     weights = use + (use.mean(dtype=float) or 1) * _LEAST_USE
-    levels, codes = quantise(values, weights.astype(float), bits, exact)
+    levels, codes = quantise_logs(values, weights.astype(float), bits, exact)
     is_real = np.isfinite(values)
     error = (levels[codes[is_real]] - values[is_real]) * np.log(10)
     values[:] = levels[codes]

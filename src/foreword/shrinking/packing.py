@@ -9,7 +9,7 @@ from foreword.query.packed import Backoffs, FirstChildren, Probabilities, packed
 from foreword.runtime.arrays import NARROW_LIMIT, Array, frozen
 from foreword.runtime.bit_columns import BitColumn, bit_column, decode, fixed_width, rising_column
 from foreword.runtime.subsets import indexed_subset, subset_of
-from foreword.shrinking.quantising import quantise
+from foreword.shrinking.quantising import quantise_logs
 from foreword.shrinking.suffixes import with_suffixes
 from foreword.text.events import END, START, UNKNOWN
 
@@ -91,7 +91,7 @@ def _probabilities(model: BackoffTrie, uses: list[Array], bits: int) -> Probabil
     """<unk> stays exact: it is far commoner in new text than its probability says."""
     by_order = np.split(model.log_probability, model.trie.order_start[1:-1])
     quantised = [
-        quantise(values, use, bits, values[: UNKNOWN + 1] if order == 1 else values[:0])
+        quantise_logs(values, use, bits, values[: UNKNOWN + 1] if order == 1 else values[:0])
         for order, (values, use) in enumerate(zip(by_order, uses, strict=True), 1)
     ]
     levels, codes = zip(*quantised, strict=True)
@@ -111,7 +111,7 @@ def _backoffs(
     for order, use in enumerate(uses[:-1], 1):
         nodes = slice(*model.trie.nodes(order))
         values, weights = model.log_backoff[nodes][is_stored[nodes]], use[is_stored[nodes]]
-        levels, indices = quantise(values, weights, bits, exact=np.zeros(1))
+        levels, indices = quantise_logs(values, weights, bits, exact=np.zeros(1))
         commonest = np.argsort(-np.bincount(indices, minlength=len(levels)), kind="stable")
         codes.append((len(table) + np.argsort(commonest)).astype(np.uint32)[indices])
         table = np.append(table, levels[commonest])

@@ -33,6 +33,27 @@ def quantise(values: Array, weights: Array, bits: int, exact: Array) -> tuple[Ar
     return levels, codes
 
 
+def quantise_logs(values: Array, weights: Array, bits: int, exact: Array) -> tuple[Array, Array]:
+    """As `quantise`, for log10 values whose weights are the mass that they stand for.
+
+    Errors that cancel as logarithms add mass, and so flatter a perplexity. Each level is therefore
+    moved to where its values keep their mass.
+    """
+    levels, codes = quantise(values, weights, bits, exact)
+    is_free = (levels > _NEXT_TO_ZERO) & ~np.isin(levels, exact)
+
+    def masses(first: int, last: int) -> Array:
+        at = first + np.flatnonzero(is_free[codes[first:last]])
+        gain = np.exp(np.subtract(levels[codes[at]], values[at], dtype=float) * np.log(10))
+        before_and_after = weights[at], weights[at] * gain
+        return np.array([np.bincount(codes[at], mass, len(levels)) for mass in before_and_after])
+
+    before, after = sum(over_range(masses, 0, len(values)), np.zeros((2, len(levels))))
+    is_used = before > 0
+    levels[is_used] -= np.log10(after[is_used] / before[is_used])
+    return levels, codes
+
+
 def _lloyd(values: Array, weights: Array, size: int) -> Array:
     """Lloyd's algorithm on a fine histogram, from cells that are equal in density^(1/3)."""
     if not len(values) or values.min() == values.max():
