@@ -157,3 +157,15 @@ def test_a_model_from_counts_that_are_cut_off_is_refused():
     model = foreword.train(["a\t9", "b\t7", "a b\t3"], 2, from_counts=True)
     with pytest.raises(ForewordError, match="cut off"):
         model.update(NEW)
+
+
+def test_given_discounts_are_kept_though_they_equal_the_estimates():
+    estimated = foreword.train(OLD, 3).info()["discounts"]
+    assert check(OLD, NEW, 3, discounts=estimated).info()["discounts"] == estimated
+    assert check(OLD, NEW, 3).info()["discounts"] != estimated
+
+
+@pytest.mark.parametrize("options", [{"bits": 8}, {"bloom": 0.01}, {"ngrams": 500}], ids=str)
+def test_a_shrunken_model_is_refused(options):
+    with pytest.raises(ForewordError, match=r"foreword train.*foreword mix"):
+        foreword.shrink(foreword.train(OLD, 3), **options).update(NEW)

@@ -9,7 +9,7 @@ import numpy as np
 
 from foreword.counts.counting import count_ngrams, count_type
 from foreword.counts.counts import Counts, PackedCounts
-from foreword.counts.editing import ngrams_of, up_to_order, without_word
+from foreword.counts.editing import ngrams_of, without_word
 from foreword.counts.trie import MISSING
 from foreword.counts.union import add_counts, merge_vocabularies, place_words
 from foreword.counts.walk import walk
@@ -18,17 +18,16 @@ from foreword.models.counting import Counted
 from foreword.models.ngram import Model
 from foreword.models.training import smooth
 from foreword.runtime.arrays import Array, frozen
-from foreword.smoothing.estimation import make_rule
 from foreword.smoothing.registry import ESTIMATORS
-from foreword.smoothing.rule import Rule, sum_slices
-from foreword.smoothing.settings import SmoothingOptions, check_settings
+from foreword.smoothing.rule import sum_slices
+from foreword.smoothing.settings import SmoothingOptions
 from foreword.text.corpus import Corpus, read_corpus, read_weighted_corpus
 from foreword.text.events import START, UNKNOWN
 from foreword.text.selection import Selection
 from foreword.text.sources import Block, Source, read_blocks
 from foreword.text.vocabulary import Vocabulary
 
-_SETTINGS = {"smoothing", *SmoothingOptions.__annotations__}
+_SETTINGS = {"smoothing", "discounts_given", *SmoothingOptions.__annotations__}
 # What a model's training may have lost, by the fact that shows it.
 _LOSSES = {
     "prune": "was pruned",
@@ -39,13 +38,14 @@ _LOSSES = {
 
 
 def update(model: Model, text: Source, encoding: str | Sequence[str], errors: str) -> Model:
+    if model.is_compact:
+        raise _refusal("is packed or a Bloom filter, and keeps no exact counts")
     contents = model.contents
     training, packed = contents.training, contents.counts
     if packed is None or training.get("smoothing") not in ESTIMATORS:
         raise _refusal("keeps no counts (imported, mixed and shrunken models do not)")
     for fact in filter(training.get, _LOSSES):
         raise _refusal(_LOSSES[fact])
-    opening = _up_to_bigrams(model, packed)
     tail = _last_words(model) if model.tokenizer.lines == "stream" else np.empty(0, np.uint32)
 
     blocks = read_blocks(text, model.tokenizer, encoding, errors)
@@ -59,12 +59,12 @@ def update(model: Model, text: Source, encoding: str | Sequence[str], errors: st
 
     # A model keeps no tally of its spellings, so the text that has more of a word decides.
     place, is_new, _ = place_words(model.vocabulary, vocabulary)
-    respelt = is_new | (more.of_order(1) > opening.count.take(place, mode="clip"))
+    respelt = is_new | (more.of_order(1) > _word_counts(model, packed).take(place, mode="clip"))
     words = merge_vocabularies(model.vocabulary, vocabulary, respelt)
     dtype = count_type(facts["tokens"] + facts["sentences"])
     counts = add_counts(contents.backoff.trie, packed, more, words, dtype)
     counted = Counted(model.tokenizer, words.vocabulary, counts, facts)
-    return smooth(counted, training["smoothing"], **_options(model, opening))
+    return smooth(counted, training["smoothing"], **_options(training))
 
 
 def _refusal(reason: str) -> ForewordError:
@@ -74,32 +74,20 @@ def _refusal(reason: str) -> ForewordError:
     )
 
 
-def _up_to_bigrams(model: Model, packed: PackedCounts) -> Counts:
-    """The lowest orders' counts, without unpacking the rest."""
-    small = up_to_order(Counts(model.contents.backoff.trie, packed.small), 2)
-    large = packed.large[: np.count_nonzero(small.count == np.iinfo(np.uint8).max)]
-    return Counts(small.trie, PackedCounts(small.count, large).unpack())
+def _word_counts(model: Model, packed: PackedCounts) -> Array:
+    """The unigrams' counts, without unpacking the rest."""
+    small = packed.small[: len(model.vocabulary)]
+    large = packed.large[: np.count_nonzero(small == np.iinfo(np.uint8).max)]
+    return PackedCounts(small, large).unpack()
 
 
-def _options(model: Model, opening: Counts) -> dict[str, Any]:
-    """The model's settings, less any discounts that were estimated from its counts."""
-    training = model.contents.training
+def _options(training: dict[str, Any]) -> dict[str, Any]:
+    """A model's settings, less any discounts that were estimated from its counts."""
     options = {key: training.get(key) for key in SmoothingOptions.__annotations__}
     options["prune"] = 0  # SRILM's rules would bring their own.
-    if not (kept := options.pop("discounts")):
-        return options
-
-    def estimate_from(counts: Counts) -> Rule:
-        settings = check_settings(training["smoothing"], counts.trie.order, options)
-        return make_rule(counts, training, settings)[1]
-
-    # A model does not record whether its discounts were given, so see if its counts yield them.
-    # The unigrams' settle that cheaply, unless they are the round numbers of a fallback.
-    rule, orders = estimate_from(opening), 1
-    if 1 in rule.fell_back:
-        rule, orders = estimate_from(Counted.of(model).counts), model.order
-    were_estimated = rule.parameters["discounts"][:orders] == kept[:orders]
-    return options if were_estimated else options | {"discounts": kept}
+    if not training.get("discounts_given"):
+        del options["discounts"]
+    return options
 
 
 def _last_words(model: Model) -> Array:

@@ -57,6 +57,7 @@ class Settings:
             "cutoff": self.prune and self.cutoff,
             "rules": self.srilm and "srilm",
             "assumed_vocabulary": self.assumed_vocabulary,
+            "discounts_given": "discounts" in self.parameters,
         }
         return {name: value for name, value in options.items() if value}
 
