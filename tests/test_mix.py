@@ -224,3 +224,19 @@ def test_the_command_fits_and_reads_arpa_as_told(tiny, tmp_path, monkeypatch, ca
     expected = foreword.mix([tiny, other], heldout=["blue café", "red fox"]).info()["mixture"]
     assert json.loads(capsys.readouterr().out)["mixture"] == expected
     assert foreword.load("mixed.fw").info()["mixture"] == expected
+
+
+def test_info_gives_each_fact_of_a_mixture_a_row(tiny, tmp_path, capsys):
+    foreword.mix([tiny] * 3, [0.5, 0.3, 0.2]).save(tmp_path / "mixed.fw")
+    assert run(["info", str(tmp_path / "mixed.fw")]) == 0
+    rows = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert "Mixture weights 0.5000 0.3000 0.2000" in rows
+
+
+def test_the_command_does_not_replace_a_component(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiny.save("a.fw")
+    tiny.save("b.fw")
+    assert run(["mix", "a.fw", "b.fw", "-o", "./b.fw"]) == 1
+    assert "save elsewhere" in capsys.readouterr().err
+    assert foreword.load("b.fw").info() == tiny.info()

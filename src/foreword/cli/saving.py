@@ -37,6 +37,12 @@ def check_destination(path: Path, texts: Iterable[Path] = ()) -> None:
         )
 
 
+def check_not_among(path: Path, models: Iterable[Path], role: str) -> None:
+    """Refuse to replace a model with one that has lost something of it."""
+    if path.exists() and any(model.exists() and path.samefile(model) for model in models):
+        raise ForewordError(f"{path} is {role}, which could not be got back; save elsewhere.")
+
+
 def save(model: "foreword.Model", path: Path) -> dict[str, Any]:
     """Save, and describe the model and its file as JSON values."""
     from foreword.formats.files import names_arpa

@@ -30,7 +30,7 @@ def _numbers(text: str) -> list[float]:
         raise BadParameter(f"{text!r} is not numbers with commas between them.") from None
 
 
-def _list(*names: str, metavar: str, help: str) -> Any:
+def number_list(*names: str, metavar: str, help: str) -> Any:
     return Option(*names, metavar=metavar, parser=_numbers, help=help)
 
 
@@ -49,7 +49,7 @@ HeldOut = Annotated[
 K = Annotated[float | None, Option("--k", metavar="K", help="What add-k adds. Else it is fitted.")]
 Discounts = Annotated[
     Any,
-    _list(
+    number_list(
         "--discounts",
         "--discount",
         metavar="D1,D2...",
@@ -58,7 +58,7 @@ Discounts = Annotated[
 ]
 Weights = Annotated[
     Any,
-    _list(
+    number_list(
         "--weights",
         metavar="W1,W2...",
         help="From the unigrams up; linear-interpolation has the uniform's first. Else fitted.",
@@ -70,7 +70,7 @@ Buckets = Annotated[
 ]
 Factors = Annotated[
     Any,
-    _list(
+    number_list(
         "--factors",
         "--factor",
         metavar="F1,F2...",
@@ -79,7 +79,7 @@ Factors = Annotated[
 ]
 Prune = Annotated[
     Any,
-    _list(
+    number_list(
         "--prune",
         metavar="0,1,1",
         help="For each order, drop n-grams seen so often or less. None are dropped by default; "

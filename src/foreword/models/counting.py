@@ -57,7 +57,7 @@ class Counted:
         contents = model.contents
         if contents.counts is None:
             raise ForewordError(
-                "This model holds no counts, as none from an ARPA file does; count its text."
+                "This model holds no counts, as it is imported, mixed or shrunken; count its text."
             )
         counts = Counts(contents.backoff.trie, contents.counts.unpack())
         facts = {key: value for key, value in contents.training.items() if key in _FACTS}

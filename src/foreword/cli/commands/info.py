@@ -39,11 +39,14 @@ def info(
     if as_json:
         output.write_json(facts)
         return
+    # Taken out first: a weight for each component is not one for each order.
+    mixture = {f"mixture {name}": value for name, value in facts.pop("mixture", {}).items()}
     by_order = {
         name: value
         for name, value in facts.items()
         if isinstance(value, list) and len(value) == model.order
     }
+    facts |= mixture
     single = [(_title(name), _cell(value)) for name, value in facts.items() if name not in by_order]
     output.write_table(single, "<<")
     output.write("\n")
@@ -60,5 +63,5 @@ def _cell(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(_cell, value))
     if isinstance(value, float):
-        return f"{value:.4f}"
+        return f"{value:.4g}" if 0 < value < 0.001 else f"{value:.4f}"
     return f"{value:,}" if type(value) is int else str(value)

@@ -8,11 +8,11 @@ import typer
 import foreword
 from foreword.cli import options, output, saving
 from foreword.cli.opening import open_model
-from foreword.cli.smoothing_options import _list
+from foreword.cli.smoothing_options import number_list
 
 Weights = Annotated[
     Any,
-    _list(
+    number_list(
         "--weights",
         metavar="W1,W2...",
         help="One for each model, summing to 1. Else they are fitted on --heldout, or equal.",
@@ -46,6 +46,7 @@ def mix(
       foreword mix a.arpa b.arpa --weights 0.7,0.3 -o mixed.arpa
     """
     saving.check_destination(destination, [heldout] if heldout else [])
+    saving.check_not_among(destination, paths, "a model to mix")
     models = [open_model(path, tokenizer, lines) for path in paths]
     mixed = foreword.mix(models, weights, heldout=heldout, encoding=encoding, errors=errors)
     saved = saving.save(mixed, destination)

@@ -92,10 +92,7 @@ def _check_destination(path: Path, request: Request, model: Path | None, text: P
     from foreword.formats.files import names_arpa
 
     saving.check_destination(path, [text] if text else [])
-    if model and model.exists() and path.exists() and path.samefile(model):
-        raise ForewordError(
-            f"{path} is the model to shrink, which could not be got back; save elsewhere."
-        )
+    saving.check_not_among(path, [model] if model else [], "the model to shrink")
     if names_arpa(path) and (request.size, request.bits, request.bloom) != (None, None, None):
         raise ForewordError(
             "--size, --bits and --bloom make packed files, which ARPA is not; save as .fw, or "
