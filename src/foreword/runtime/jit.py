@@ -43,12 +43,18 @@ _CACHE = cache_folder(f"kernels/{_fingerprint()}")
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """A power cut, a full disk or two processes saving at once costs a compile and no more."""
 
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        # Numba's public loader first imports its whole library, which takes 0.15 s. A kernel that
+        # does not allocate calls nothing in it.
+        self._load = super().load_overload if allocates else self._load_overload
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = super().load_overload(signature, context)
+            compiled = self._load(signature, context)
             if compiled is None or compiled.signature.args == tuple(signature):
                 return compiled
-        except (EOFError, pickle.UnpicklingError):
+        except (EOFError, OSError, pickle.UnpicklingError):
             pass
         with contextlib.suppress(OSError):
             self.flush()
@@ -65,7 +71,7 @@ def _compile_lazily(function: Function, *, allocates: bool) -> Function:
         # Numba reads this setting as a cache is made; other libraries keep their own value.
         elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
         try:
-            dispatcher._cache = _Cache(function)
+            dispatcher._cache = _Cache(function, allocates)
         finally:
             numba.config.CACHE_DIR = elsewhere
     return cast(Function, dispatcher)
