@@ -2,12 +2,16 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from foreword.errors import ForewordError
+
+_FLUSH_SECONDS = 0.1
 
 
 @contextmanager
@@ -24,7 +28,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with partial.open("xb") as file:
                 if target.exists():
                     shutil.copymode(target, partial)
-                yield file
+                with _flushing_meanwhile(file):
+                    yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)
@@ -35,3 +40,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             f"Cannot write {path}: {error.strerror or error}. Check that the folder "
             f"{path.absolute().parent} exists, is writable and has space, or save elsewhere."
         ) from error
+
+
+@contextmanager
+def _flushing_meanwhile(file: BinaryIO) -> Iterator[None]:
+    """Keep the disk busy during the writing, so that little is left to wait for after it."""
+    written, descriptor = threading.Event(), file.fileno()
+
+    def flush() -> None:
+        while not written.wait(_FLUSH_SECONDS):
+            os.fsync(descriptor)
+
+    with ThreadPoolExecutor(1) as pool:
+        flushing = pool.submit(flush)
+        try:
+            yield
+        finally:
+            written.set()
+    flushing.result()  # The system reports a failed write only once.

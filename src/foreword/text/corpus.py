@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple, cast
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from foreword.errors import ForewordError
-from foreword.runtime.arrays import Array, frozen, running_total
+from foreword.runtime.arrays import Array, Column, frozen, running_total
 from foreword.runtime.intrinsics import signed
 from foreword.runtime.jit import kernel
 from foreword.runtime.threads import in_parallel
@@ -28,6 +28,7 @@ from foreword.text.word_table import GrowingTable
 _VOTES_WITHIN_SENTENCE = 1024.0
 _EVERY_WORD = Selection()
 _PADDING = 128
+_ROOM = 1 << 25  # Ids that fit before the array must be moved.
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,14 @@ def read_corpus(
 ) -> Corpus:
     readers = _Readers(tokenizer)
     framer = Framer(rules_for(tokenizer, FIRST_WORD, keeps_blanks=False))
-    parts = [
-        _Part(reader, framer.add(events).copy())
-        for reader, events in in_parallel(readers.read, _with_layout_notice(blocks, tokenizer))
-    ]
-    if len(framer.finish()):
-        parts.append(_Part(parts[0].reader, np.array([END], np.uint32)))
-    return _join(parts, list(readers.of_thread.values()), tokenizer, selection)
+
+    def parts() -> Iterator[_Part]:
+        for reader, events in in_parallel(readers.read, _with_layout_notice(blocks, tokenizer)):
+            yield _Part(reader, framer.add(events))
+        if len(framer.finish()):
+            yield _Part(reader, np.array([END], np.uint32))
+
+    return _join(parts(), readers, tokenizer, selection)
 
 
 def read_weighted_corpus(
@@ -116,27 +118,30 @@ def read_weighted_corpus(
         events[events == LINE_BREAK] = TEXT_BREAK  # So that framing says where each line ends.
         ends = np.empty(len(weights), np.int64)
         ids = Framer(rules_for(tokenizer, FIRST_WORD, keeps_blanks=False)).add(events, ends)
-        return _Part(reader, ids.copy(), np.repeat(weights, np.diff(ends, prepend=0)))
+        return _Part(reader, ids, np.repeat(weights, np.diff(ends, prepend=0)))
 
-    parts = list(in_parallel(read, passages(blocks)))
-    corpus = _join(parts, list(readers.of_thread.values()), tokenizer, selection)
-    weights = np.concatenate([cast(Array, part.weights) for part in parts])
-    return replace(corpus, weights=frozen(weights))
+    return _join(in_parallel(read, passages(blocks)), readers, tokenizer, selection)
 
 
 def _join(
-    parts: list[_Part], readers: list[_Reader], tokenizer: Tokenizer, selection: Selection
+    parts: Iterable[_Part], readers: _Readers, tokenizer: Tokenizer, selection: Selection
 ) -> Corpus:
     """Lay the threads' words end to end, and renumber them all at once."""
-    if not any(len(part.ids) for part in parts):
+    ids, weights, runs = Column(np.uint32, _ROOM), [], []
+    for part in parts:
+        runs.append((part.reader, slice(ids.size, ids.size + len(part.ids)), part.weights))
+        ids.extend(part.ids)
+        if part.weights is not None:
+            weights.append(part.weights)
+    if not ids.size:
         raise ForewordError("There are no tokens to train on; give some text that has words.")
-    tables = [reader.table for reader in readers]
-    first_id = dict(zip(readers, running_total([t.size for t in tables]), strict=False))
+    tables = [reader.table for reader in readers.of_thread.values()]
+    first_id = dict(zip(tables, running_total([table.size for table in tables]), strict=False))
 
     def tally(within_sentence: float) -> Array:
         totals = np.zeros(sum(table.size for table in tables))
-        for reader, ids, weights in parts:
-            _tally(ids, weights, within_sentence, totals[first_id[reader] :])
+        for reader, run, weight in runs:
+            _tally(ids.values[run], weight, within_sentence, totals[first_id[reader.table] :])
         return totals
 
     written = b"".join(table.words() for table in tables)
@@ -149,16 +154,14 @@ def _join(
         vocabulary, new_ids = selection.apply(vocabulary, frequency)
         final_ids = new_ids[final_ids]
 
-    offsets = running_total([len(part.ids) for part in parts])
-    corpus = np.empty(offsets[-1] + _PADDING, np.uint32)
-    corpus[-_PADDING:] = END
-
     def renumber(index: int) -> None:
-        reader, ids, _ = parts[index]
-        _renumber(ids, final_ids[first_id[reader] :], corpus[offsets[index] :])
+        reader, run, _ = runs[index]
+        _renumber(ids.values[run], final_ids[first_id[reader.table] :])
 
-    list(in_parallel(renumber, range(len(parts))))
-    return Corpus(frozen(corpus), vocabulary, tokenizer)
+    list(in_parallel(renumber, range(len(runs))))
+    ids.grow(_PADDING)[:] = END
+    all_weights = frozen(np.concatenate(weights)) if weights else None
+    return Corpus(frozen(ids.values), vocabulary, tokenizer, all_weights)
 
 
 def _with_layout_notice(blocks: Iterable[Block], tokenizer: Tokenizer) -> Iterator[Block]:
@@ -206,6 +209,6 @@ def _tally(ids: Array, weights: Array | None, within_sentence: float, totals: Ar
 
 
 @kernel
-def _renumber(ids: Array, new_ids: Array, out: Array) -> None:
+def _renumber(ids: Array, new_ids: Array) -> None:
     for index in range(len(ids)):
-        out[index] = new_ids[ids[index]]
+        ids[index] = new_ids[ids[index]]
