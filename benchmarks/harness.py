@@ -89,7 +89,8 @@ def duration(seconds: float) -> str:
 def speedup(job: str, ours: float, peer: str, theirs: float, target: float) -> Row:
     ratio = theirs / ours
     peer = f"{duration(theirs)} ({peer})"
-    return Row(job, duration(ours), peer, f"{ratio:.2f}×", f"{target:g}×", ratio >= target)
+    shown = f"{ratio:,.{2 if ratio < 100 else 0}f}×"
+    return Row(job, duration(ours), peer, shown, f"{target:g}×", ratio >= target)
 
 
 def within(job: str, seconds: float, limit: float) -> Row:
@@ -99,6 +100,7 @@ def within(job: str, seconds: float, limit: float) -> Row:
 def table(rows: Sequence[Row]) -> str:
     lines = ["| Job | Foreword | Peer | Ratio | Target | Met |", "|---|---|---|---|---|---|"]
     for row in rows:
-        cells = (row.job, row.ours, row.peer, row.ratio, row.target, "yes" if row.met else "**no**")
+        verdict = row.target and ("yes" if row.met else "**no**")
+        cells = (row.job, row.ours, row.peer, row.ratio, row.target, verdict)
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)

@@ -94,7 +94,7 @@ def _beside_presage(setting: Setting, folder: Path) -> Iterator[Row]:
     savings = 1 - keys / sum(len(line) + 1 for line in lines)
     job = f"A keystroke, trigram of {_PEER_TRAINING_LINES:,} lines, mean"
     peer = f"{duration(theirs)} (Presage)"
-    yield Row(job, duration(ours), peer, f"{theirs / ours:.0f}×", "1×", ours <= theirs)
+    yield Row(job, duration(ours), peer, f"{theirs / ours:.0f}×", "2×", 2 * ours <= theirs)
     job = f"Keystrokes saved by those on {len(lines)} lines"
     peer = f"{their_savings:.1%} (Presage, by its own simulator)"
     yield Row(job, f"{savings:.1%}", peer, "", "≥ peer", savings >= their_savings)
