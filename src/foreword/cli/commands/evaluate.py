@@ -23,7 +23,7 @@ def evaluate(
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:
-    """Measure how often a model suggests the next word, and the keystrokes that it saves.
+    """Measure top-k accuracy and keystrokes saved.
 
     Each line is typed alone, with three suggestions on show before each character.
 

@@ -15,7 +15,7 @@ commands = Typer(rich_markup_mode=None)
 
 @commands.callback(invoke_without_command=True)
 def overview(context: Context) -> None:
-    """Understand a corpus and choose a model, one analysis at a time.
+    """Understand a corpus and choose a model.
 
     Several texts are shown side by side. `foreword report` puts every analysis in one page.
     """

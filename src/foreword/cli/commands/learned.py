@@ -12,7 +12,7 @@ learned = typer.Typer(rich_markup_mode=None)
 
 @learned.callback(invoke_without_command=True)
 def status(context: typer.Context) -> None:
-    """Turn personal learning on or off; list, import, export or forget what it has learned.
+    """Manage personal learning and the words it has learned.
 
     Without a command, it says whether learning is on and where the words are kept.
 

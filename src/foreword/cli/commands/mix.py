@@ -38,7 +38,7 @@ def mix(
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:
-    """Interpolate models of any orders and vocabularies, and merge them into one.
+    """Interpolate several models, and merge them into one.
 
     \b
     Examples:

@@ -21,7 +21,7 @@ def report(
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:
-    """Run every analysis of the lab, and save one page with the texts side by side.
+    """Save every analysis of the lab as one page.
 
     \b
     Examples:

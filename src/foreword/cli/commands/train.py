@@ -112,7 +112,7 @@ def smooth(
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:
-    """Smooth a model's counts in another way, without counting again.
+    """Smooth a model's counts anew, without counting again.
 
     \b
     Example:

@@ -20,7 +20,7 @@ def update(
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:
-    """Add text to a trained model, as if it had been trained on all of the text.
+    """Add text to a model, as if it had been trained on it too.
 
     -o may name the model itself.
 
