@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -45,6 +46,11 @@ class Server(NamedTuple):
                 self.client.delete(f"/api/models/{model['name']}").raise_for_status()
 
 
+def heed_ctrl_c():
+    """For a child process: tests run in the background would have it ignore the signal."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def serving(folder, *options):
     """Offers news.fw, made from LINES, and markup.fw."""
@@ -60,6 +66,7 @@ def serving(folder, *options):
         env={**os.environ, "FOREWORD_HOME": str(home), "TMPDIR": str(temporary)},
         stdout=subprocess.PIPE,
         text=True,
+        preexec_fn=heed_ctrl_c if os.name == "posix" else None,
     ) as process:
         try:
             url = re.search(r"(http://\S+)/", process.stdout.readline())[1]

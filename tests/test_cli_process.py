@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from serving import heed_ctrl_c
 
 import foreword
 
@@ -80,9 +81,7 @@ def test_ctrl_c_is_quiet_and_keeps_the_old_model():
     with subprocess.Popen(
         [*FOREWORD, "train", "-", "-o", "t.fw"],
         stdin=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # Background jobs ignore it.
+        preexec_fn=heed_ctrl_c,
         **PIPES,
     ) as process:
         process.stdin.write(Path("t.txt").read_bytes())  # Returns once the command is reading.
