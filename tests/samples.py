@@ -4,6 +4,7 @@ import io
 import itertools
 import random
 
+import foreword
 from foreword.formats.arpa_writer import write_arpa
 
 TINY = ["red fox runs", "red hen sits", "old fox sits"]
@@ -52,3 +53,20 @@ def listed(counted):
     counted.write(file)
     entries = (line.split("\t") for line in file.getvalue().decode().split("\n")[:-1])
     return {tuple(ngram.split(" ")): int(count) for ngram, count in entries}
+
+
+class ProtocolOnly(foreword.LanguageModel):
+    """Offers the protocol and nothing else."""
+
+    def __init__(self, model):
+        super().__init__(model.tokenizer, model.vocabulary, model.order)
+        self.inner = model
+
+    def score_ids(self, ids):
+        return self.inner.score_ids(ids)
+
+    def log_distribution(self, context):
+        return self.inner.log_distribution(context)
+
+    def best_ids(self, context, k, word_range):
+        return self.inner.best_ids(context, k, word_range)

@@ -1,10 +1,10 @@
 """`evaluate`, against a typist who calls `predict` at every key."""
 
 import pytest
-from samples import TINY, zipf_lines
+from samples import TINY, ProtocolOnly, zipf_lines
 
 import foreword
-from foreword import ForewordError, LanguageModel
+from foreword import ForewordError
 
 
 def typist(model, lines):
@@ -28,24 +28,7 @@ def figures(result):
     return [result.top1, result.top3, result.top5, result.top10, result.keystroke_savings]
 
 
-class Minimal(LanguageModel):
-    """Only the three methods that a model must have."""
-
-    def __init__(self, inner):
-        super().__init__(inner.tokenizer, inner.vocabulary, inner.order)
-        self.inner = inner
-
-    def score_ids(self, ids):
-        return self.inner.score_ids(ids)
-
-    def log_distribution(self, context):
-        return self.inner.log_distribution(context)
-
-    def best_ids(self, context, k, word_range):
-        return self.inner.best_ids(context, k, word_range)
-
-
-@pytest.mark.parametrize("wrap", [lambda model: model, Minimal], ids=["model", "minimal"])
+@pytest.mark.parametrize("wrap", [lambda model: model, ProtocolOnly], ids=["model", "minimal"])
 @pytest.mark.parametrize("mode", ["sentence", "wrapped", "stream"])
 def test_equals_the_typist(mode, wrap):
     train, test = ([line.replace("1", "é") for line in zipf_lines(n, 300, 900)] for n in (0, 1))
@@ -59,7 +42,7 @@ def test_equals_the_typist(mode, wrap):
 
 
 def test_the_suggester_needs_no_more_of_a_model(tiny):
-    offers = foreword.Suggester(Minimal(tiny)).suggest("red fpx")
+    offers = foreword.Suggester(ProtocolOnly(tiny)).suggest("red fpx")
     assert offers == foreword.Suggester(tiny).suggest("red fpx") != []
 
 

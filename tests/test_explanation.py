@@ -5,8 +5,7 @@ import re
 
 import naive
 import pytest
-from samples import random_arpa, zipf_lines
-from test_generation import Wrapped
+from samples import ProtocolOnly, random_arpa, zipf_lines
 
 import foreword
 from foreword import ForewordError, explain, tabulate
@@ -165,7 +164,7 @@ def test_a_text_is_cut_as_score_cuts_it(tokenizer, lines):
 
 
 def test_a_model_without_terms_gives_its_figures(tiny):
-    sentence = explain(Wrapped(tiny), "red fox")
+    sentence = explain(ProtocolOnly(tiny), "red fox")
     assert [word.steps for word in sentence.words] == [[], [], []]
     assert str(sentence).startswith(f"P(red | <s>) = {tiny.probability('red'):.5g}")
 

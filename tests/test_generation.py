@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from samples import TINY, random_arpa, zipf_lines
+from samples import TINY, ProtocolOnly, random_arpa, zipf_lines
 
 import foreword
 from foreword import ForewordError, generate
@@ -25,23 +25,6 @@ SETTINGS = [
     {"top_p": 0.83},
     {"top_p": 0.47, "temperature": 2.5, "unknown": True, "min_tokens": 1},
 ]
-
-
-class Wrapped(foreword.LanguageModel):
-    """Offers the protocol and nothing else."""
-
-    def __init__(self, model):
-        super().__init__(model.tokenizer, model.vocabulary, model.order)
-        self.inner = model
-
-    def score_ids(self, ids):
-        return self.inner.score_ids(ids)
-
-    def log_distribution(self, context):
-        return self.inner.log_distribution(context)
-
-    def best_ids(self, context, k, word_range):
-        return self.inner.best_ids(context, k, word_range)
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +86,7 @@ def test_the_fit_can_fail(zipf):
 def test_draws_follow_the_distribution(zipf, settings):
     for context in ("", "w0 w1", "w7 newt"):
         check_draws(zipf, context, settings)
-    check_draws(Wrapped(zipf), "w0", settings)
+    check_draws(ProtocolOnly(zipf), "w0", settings)
 
 
 @pytest.mark.parametrize("smoothing", ESTIMATORS)
@@ -214,7 +197,7 @@ def test_the_cold_takes_the_likeliest_word(zipf):
         assert set(first_words(zipf, "w3", 20, **settings)) == {best}
 
 
-@pytest.mark.parametrize("wrap", [Wrapped, lambda model: model])
+@pytest.mark.parametrize("wrap", [ProtocolOnly, lambda model: model])
 def test_a_wide_beam_finds_the_best_sentences(tiny, wrap):
     words = list(tiny.vocabulary)[3:]
     every = [t for length in range(1, 5) for t in itertools.product(words, repeat=length)]
@@ -305,4 +288,4 @@ def test_the_top_k_kernel_keeps_its_context(smoothing, lines, settings, monkeypa
         scores = model.score_ids(np.append(context, ids))[0][len(context) :]
         assert sample.log_probability == pytest.approx(scores.sum())
     greedy = options | {"top_k": 1}
-    assert generate(model, "w1", 3, **greedy) == generate(Wrapped(model), "w1", 3, **greedy)
+    assert generate(model, "w1", 3, **greedy) == generate(ProtocolOnly(model), "w1", 3, **greedy)

@@ -13,7 +13,7 @@ from samples import TINY, arpa_text, random_arpa, zipf_lines
 import foreword
 from foreword import ForewordError
 from foreword.formats.container import read_container, write_container
-from foreword.models.packed import PackedModel, pack, packed_size
+from foreword.models.packed import PackedModel, pack
 from foreword.runtime.bit_columns import bit_column, decode, is_sound_column, rising_column
 from foreword.shrinking.quantising import quantise, quantise_logs
 
@@ -126,7 +126,7 @@ def test_eight_bits_cost_little(source, tmp_path):
     expected = source.perplexity(HELD_OUT).perplexity
     assert packed.perplexity(HELD_OUT).perplexity == pytest.approx(expected, rel=0.005)
     assert packed.distribution("w0").sum() == pytest.approx(1, abs=0.01)
-    assert packed_size(source, 4) < packed.file_size < 3.5 * sum(source.ngrams)
+    assert pack(source, 4).file_size < packed.file_size < 3.5 * sum(source.ngrams)
 
 
 def test_tasks_need_no_unpacking(source, tmp_path):

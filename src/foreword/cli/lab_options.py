@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from typer import BadParameter, Option
 
 from foreword.cli import options, output
+from foreword.cli.saving import is_among
 from foreword.errors import ForewordError
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ Plot = Annotated[
 TableName = Annotated[
     str | None, Option("--table", metavar="NAME", help="Give only this table, in full.")
 ]
-Order = Annotated[int, Option(metavar="N", min=1, help="The length of the longest n-grams.")]
 Top = Annotated[int, Option(metavar="N", min=1, help="How many rows each ranking has.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same noise.")]
 
@@ -42,10 +42,8 @@ def listed(option: str, text: str, kind: Callable[[str], Item]) -> list[Item]:
 
 
 def check_not_read(destination: Path | None, sources: Sequence[Path]) -> None:
-    if destination and destination.exists():
-        for source in filter(Path.exists, sources):
-            if source.samefile(destination):
-                raise ForewordError(f"{destination} is among the texts to read; save elsewhere.")
+    if destination and is_among(destination, sources):
+        raise ForewordError(f"{destination} is among the texts to read; save elsewhere.")
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ Encodings = Annotated[
         help="The text's encoding, if not UTF-8. Give it once, or once for each TEXT.",
     ),
 ]
+HeldOutEncoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The held-out text's encoding, if not UTF-8.")
+]
 ArpaEncoding = Annotated[
     str, Option("--encoding", metavar="NAME", help="The encoding of an ARPA file that is read.")
 ]
@@ -49,6 +52,7 @@ Errors = Annotated[
     Option("--errors", help="Stop at bytes that do not decode, or replace them."),
 ]
 
+Order = Annotated[int, Option(metavar="N", min=1, help="The length of the longest n-grams.")]
 Tokenizer = Annotated[TokenizerName, Option("--tokenizer", help=_TOKENIZERS)]
 Lines = Annotated[LineMode, Option("--lines", help=_LINE_MODES)]
 ModelTokenizer = Annotated[
@@ -68,6 +72,9 @@ ModelPath = Annotated[
         metavar="MODEL",
         help="A model file or an ARPA file. Without it, a small English demo model.",
     ),
+]
+TrainedModel = Annotated[
+    Path, Option("--model", "-m", metavar="MODEL", help="A .fw file made by train.")
 ]
 Output = Annotated[
     Path,

@@ -11,6 +11,11 @@ from foreword.errors import ForewordError, log
 from foreword.text.tokenizer import Tokenizer
 
 
+def is_among(path: Path, inputs: Iterable[Path]) -> bool:
+    """Whether saving to `path` would replace a file that is read, under whatever name."""
+    return path.exists() and any(other.exists() and path.samefile(other) for other in inputs)
+
+
 def check_destination(path: Path, texts: Iterable[Path] = ()) -> None:
     """Refuse a path where saving would fail, or would destroy something other than a model."""
     from foreword.formats.files import is_model_file, names_arpa
@@ -29,7 +34,7 @@ def check_destination(path: Path, texts: Iterable[Path] = ()) -> None:
         raise ForewordError(f"The folder {folder} is not writable; save elsewhere.")
     if not path.exists():
         return
-    if any(text.exists() and text.samefile(path) for text in texts):
+    if is_among(path, texts):
         raise ForewordError(f"{path} is among the texts to read; save the model elsewhere.")
     if path.stat().st_size and not is_named_as_model and not is_model_file(path):
         raise ForewordError(
@@ -39,7 +44,7 @@ def check_destination(path: Path, texts: Iterable[Path] = ()) -> None:
 
 def check_not_among(path: Path, models: Iterable[Path], role: str) -> None:
     """Refuse to replace a model with one that has lost something of it."""
-    if path.exists() and any(model.exists() and path.samefile(model) for model in models):
+    if is_among(path, models):
         raise ForewordError(f"{path} is {role}, which could not be got back; save elsewhere.")
 
 

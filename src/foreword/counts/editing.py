@@ -79,15 +79,27 @@ def with_only(trie: Trie, kept: Array) -> Trie:
     return make_trie(trie.word[: trie.size][kept], first_child, order_start)
 
 
-def up_to_order(counts: Counts, order: int) -> Counts:
-    trie = counts.trie
-    if order >= trie.order:
-        return counts
+def drop_descendants(trie: Trie, kept: Array) -> None:
+    """Take out of a mask every node whose context it lacks."""
+    for order in range(2, trie.order + 1):
+        first, last = trie.nodes(order - 1)
+        widths = np.diff(trie.first_child[first : last + 1])
+        kept[slice(*trie.nodes(order))] &= np.repeat(kept[first:last], widths)
+
+
+def lower_orders(trie: Trie, order: int) -> Trie:
+    """The nodes up to an order."""
     contexts, size = trie.nodes(order)
-    shorter = make_trie(
+    return make_trie(
         trie.word[:size], trie.first_child[: contexts + 1], trie.order_start[: order + 1]
     )
-    return Counts(shorter, counts.count[:size])
+
+
+def up_to_order(counts: Counts, order: int) -> Counts:
+    if order >= counts.trie.order:
+        return counts
+    shorter = lower_orders(counts.trie, order)
+    return Counts(shorter, counts.count[: shorter.size])
 
 
 def without_word(counts: Counts, word: int) -> Counts:
@@ -96,10 +108,7 @@ def without_word(counts: Counts, word: int) -> Counts:
     if not counts.count[word]:
         return counts
     kept = trie.word[: trie.size] != word
-    for order in range(2, trie.order + 1):
-        first, last = trie.nodes(order - 1)
-        widths = np.diff(trie.first_child[first : last + 1])
-        kept[slice(*trie.nodes(order))] &= np.repeat(kept[first:last], widths)
+    drop_descendants(trie, kept)
     kept[word] = True
     count = counts.count[kept]
     count[word] = 0

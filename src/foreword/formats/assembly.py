@@ -10,10 +10,9 @@ from foreword.counts.editing import distinct, find, ngrams_of, with_ngrams
 from foreword.counts.sorting import gather, sort_by
 from foreword.counts.trie import MISSING, make_trie
 from foreword.query.backoff import BackoffTrie
-from foreword.query.scoring import score_ids
+from foreword.query.scoring import score_last_words
 from foreword.runtime.arrays import Array, Column, frozen, index_type
 from foreword.runtime.threads import over_range
-from foreword.text.framing import GAP
 
 
 class Entries(NamedTuple):
@@ -163,11 +162,7 @@ class Assembly(TrieAssembly):
 
     def _insert(self, ngrams: Array) -> Array:
         """They get the probabilities that backing off gives them, so that no score changes."""
-        order = ngrams.shape[1]
-        ids = np.pad(ngrams, ((0, 0), (0, 1)), constant_values=GAP).ravel()
-        scores = np.empty(len(ids))
-        score_ids(self.model(), ids, scores, np.empty(len(ids), np.uint8))
-        places = self._insert_with(ngrams, scores[order - 1 :: order + 1], 0)
+        places = self._insert_with(ngrams, score_last_words(self.model(), ngrams)[0], 0)
         moved = self.implied + np.searchsorted(places, self.implied, "right")
         self.implied = np.union1d(moved, places + np.arange(len(places)))
         return places

@@ -1,15 +1,12 @@
 """Writing counts as SRILM does: an n-gram's words, a tab and its count."""
 
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from xopen import xopen
 
 from foreword.counts.counts import Counts
 from foreword.counts.editing import ngrams_of
 from foreword.runtime.arrays import Array
-from foreword.runtime.files import replacing
 from foreword.runtime.intrinsics import copy_bytes, signed
 from foreword.runtime.jit import kernel
 from foreword.runtime.progress import stage
@@ -21,18 +18,6 @@ from foreword.text.word_list import WordList
 
 _LINES_AT_ONCE = 1 << 15
 _TAB, _SPACE, _NEWLINE = b"\t \n"
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-
-
-def save_counts(path: Path, vocabulary: Vocabulary, counts: Counts) -> None:
-    """Write a file, compressed if its name says so."""
-    suffix = path.suffix.lower()
-    with replacing(path) as file:
-        if suffix not in _COMPRESSED_SUFFIXES:
-            write_counts(file, vocabulary, counts)
-            return
-        with xopen(file, "wb", threads=0, format=suffix[1:]) as compressed:
-            write_counts(compressed, vocabulary, counts)
 
 
 def write_counts(file: BinaryIO, vocabulary: Vocabulary, counts: Counts) -> None:

@@ -1,6 +1,9 @@
 """Choosing a format: by content when reading, by extension when writing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from xopen import xopen
 
@@ -56,19 +59,26 @@ def check_fits_arpa(smoothing: str | None) -> None:
 
 def save(contents: Contents, name: PathLike) -> None:
     path = as_path(name)
-    is_arpa, suffix = names_arpa(path), path.suffix.lower()
-    if is_arpa:
-        check_fits_arpa(contents.training.get("smoothing"))
-    with replacing(path) as file:
-        if not is_arpa:
+    if not names_arpa(path):
+        with replacing(path) as file:
             write_model(file, contents)
-            return
-        from foreword.formats.arpa_writer import write_arpa
+        return
+    check_fits_arpa(contents.training.get("smoothing"))
+    from foreword.formats.arpa_writer import write_arpa
 
+    with replacing_text(path) as file:
+        write_arpa(file, contents)
+
+
+@contextmanager
+def replacing_text(path: Path) -> Iterator[BinaryIO]:
+    """`replacing`, compressed if the name says so."""
+    suffix = path.suffix.lower()
+    with replacing(path) as file:
         if suffix not in _COMPRESSED_SUFFIXES:
-            write_arpa(file, contents)
+            yield file
             return
         # With threads, xopen runs other programs for every format but gzip.
         threads = thread_count() if suffix == ".gz" else 0
         with xopen(file, "wb", threads=threads, format=suffix[1:]) as compressed:
-            write_arpa(compressed, contents)
+            yield compressed

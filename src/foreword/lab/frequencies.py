@@ -5,7 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from foreword.counts.counting import count_ngrams
 from foreword.counts.counts import Counts
-from foreword.counts.trie import MAX_ORDER, MISSING, find_nodes
+from foreword.counts.editing import find
+from foreword.counts.trie import MAX_ORDER, MISSING
 from foreword.lab import ngrams
 from foreword.lab.frequency_records import Curve, Histories, Ngrams, Ranked, Stats, Unseen
 from foreword.lab.splits import split
@@ -123,8 +124,7 @@ def _unseen(counts: Counts, ids: Array) -> list[Unseen]:
     for order in range(1, min(counts.trie.order, len(ids)) + 1):
         windows = sliding_window_view(ids, order)[sliding_window_view(is_token(ids), order).all(1)]
         if len(windows):
-            nodes = np.empty(len(windows), np.int64)
-            find_nodes(counts.trie, windows, order, nodes)
+            nodes = find(counts.trie, windows)
             unseen = np.count_nonzero((nodes == MISSING) | (counts.count[nodes] == 0))
             rows.append(Unseen(order, len(windows), int(unseen)))
     return rows

@@ -6,16 +6,14 @@ Kneser-Ney one word's share of it, so with them the ranking would be one of conv
 
 import itertools
 from collections.abc import Iterable
-from typing import BinaryIO, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from foreword.formats.model_file import write_model
 from foreword.lab.comparison_records import Comparison, Difference, Outcome, Standing
 from foreword.lab.significance import SIGNIFICANCE, bootstrap, holm, normality, paired_t
 from foreword.lab.texts import TooShortError, is_token, whole_number
 from foreword.models.base import LanguageModel
-from foreword.models.compact import ByteCounter, CompactModel
 from foreword.models.ngram import Model
 from foreword.models.results import BITS_PER_DIGIT
 from foreword.runtime.arrays import Array
@@ -106,7 +104,7 @@ def _measure(entrant: Entrant, sizes: Array) -> tuple[Standing, Array]:
         interval, shapiro_p = (2**low, 2**high), normality(sample)
     size = entrant.bytes
     if isinstance(model, Model):
-        ngrams, size = sum(model.ngrams), size or _file_size(model)
+        ngrams, size = sum(model.ngrams), size or model.file_size
     standing = Standing(
         model=entrant.name,
         options=entrant.options,
@@ -166,11 +164,3 @@ def _top3(model: LanguageModel, ids: Array) -> float:
         return int(np.count_nonzero(best == ids[contexts[first:last, 1:]]))
 
     return sum(over_range(hits, 0, len(contexts), 1 << 13)) / len(words)
-
-
-def _file_size(model: Model) -> int:
-    if isinstance(model, CompactModel):
-        return model.file_size
-    file = ByteCounter()
-    write_model(cast(BinaryIO, file), model.contents)
-    return file.size

@@ -172,3 +172,8 @@ class LanguageModel(ABC):
         totals = scores[~is_unknown].sum(), scores[is_unknown].sum()
         counts = map(np.count_nonzero, (lengths, is_unknown, ids[first:] == END, scores == -np.inf))
         return np.array([*totals, *counts])
+
+
+def check_model(model: object) -> None:
+    if not isinstance(model, LanguageModel):
+        raise ForewordError("The first argument is not a model; give one from train or load.")

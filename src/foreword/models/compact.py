@@ -1,8 +1,6 @@
 """What packed and Bloom-filter models share: a file of their own, and no plain arrays at hand."""
 
-import io
-from functools import cached_property
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from foreword.formats.compact import Compact
 from foreword.formats.container import write_container
@@ -23,13 +21,6 @@ class CompactModel(Model):
     def ngrams(self) -> list[int]:
         return list(self._compact.nodes)
 
-    @cached_property
-    def file_size(self) -> int:
-        """How many bytes `save` writes."""
-        sink = ByteCounter()
-        self._write(sink)  # type: ignore[arg-type]
-        return sink.size
-
     def save(self, path: PathLike) -> None:
         if names_arpa(as_path(path)):
             super().save(path)
@@ -39,11 +30,3 @@ class CompactModel(Model):
 
     def _write(self, file: BinaryIO) -> None:
         write_container(file, *self._compact.stored())
-
-
-class ByteCounter(io.RawIOBase):
-    size = 0
-
-    def write(self, data: Any) -> int:
-        self.size += len(data)
-        return len(data)

@@ -93,9 +93,10 @@ class Counted:
 
     def save(self, path: PathLike) -> None:
         """Write a count file in SRILM's format, compressed if the name ends in .gz or the like."""
-        from foreword.formats.count_writer import save_counts
+        from foreword.formats.files import replacing_text
 
-        save_counts(as_path(path), self.vocabulary, self._padded_counts())
+        with replacing_text(as_path(path)) as file:
+            self.write(file)
 
     def write(self, file: BinaryIO) -> None:
         """As `save`, to an open file."""
@@ -172,11 +173,16 @@ def count(
     return dataclasses.replace(counted, counts=counts, facts=facts)
 
 
+def checked_order(order: object, highest: int = MAX_ORDER) -> int:
+    if not isinstance(order, int | np.integer) or not 1 <= order <= highest:
+        raise ForewordError(f"The order is {order!r}; choose one from 1 to {highest}.")
+    return int(order)
+
+
 def _check(order: int, tokenizer: Tokenizer, options: CountOptions) -> None:
     for name in options:
         check_choice("option", name, CountOptions.__annotations__)
-    if not isinstance(order, int | np.integer) or not 1 <= order <= MAX_ORDER:
-        raise ForewordError(f"The order is {order!r}; choose one from 1 to {MAX_ORDER}.")
+    checked_order(order)
     check_choice("padding", options.get("padding", "single"), get_args(Padding))
     if options.get("padding") == "full" and tokenizer.lines == "stream":
         raise ForewordError("A stream has no sentences to pad; leave out --padding full.")

@@ -48,6 +48,14 @@ class MappedFile(NamedTuple):
         return os.path.exists(self.path) and self == MappedFile.at(self.path)  # noqa: PTH110
 
 
+class _ByteCounter(io.RawIOBase):
+    size = 0
+
+    def write(self, data: Any) -> int:
+        self.size += len(data)
+        return len(data)
+
+
 class Model(LanguageModel):
     """Made by `foreword.train` and `foreword.load`. Immutable, and safe to share among threads."""
 
@@ -83,6 +91,13 @@ class Model(LanguageModel):
             f"<Model of order {self.order}: {len(self.vocabulary):,} words, "
             f"{sum(self.ngrams):,} n-grams, tokenizer {self.tokenizer.name!r}>"
         )
+
+    @cached_property
+    def file_size(self) -> int:
+        """How many bytes its model file takes."""
+        sink = _ByteCounter()
+        self._write(cast(BinaryIO, sink))
+        return sink.size
 
     def save(self, path: PathLike) -> None:
         """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like."""

@@ -62,8 +62,3 @@ def pack(model: Model, bits: int = 8, backoff_bits: int | None = None) -> Packed
     return PackedModel(
         PackedContents(contents.tokenizer, contents.vocabulary, nodes, facts, backoff, markers)
     )
-
-
-def packed_size(model: Model, bits: int = 8, backoff_bits: int | None = None) -> int:
-    """The size in bytes of the file that `pack` would lead to."""
-    return pack(model, bits, backoff_bits).file_size

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from foreword.errors import ForewordError
 from foreword.formats.contents import Contents
-from foreword.formats.model_file import write_model
 from foreword.models.bloom import bloom as bloom_model
-from foreword.models.compact import ByteCounter
 from foreword.models.ngram import Model
 from foreword.models.packed import PackedModel, pack
 from foreword.models.yardstick import Yardstick
@@ -126,9 +124,10 @@ def _within(
     source: Contents, request: Request, size: int, text: Yardstick | None
 ) -> tuple[Model, float]:
     """Fill the size at each precision in turn, until a finer one does worse."""
-    whole = replace(source, counts=None)
-    if request.bits is None and _fits_unpacked(whole, size):
-        return Model(whole), 0.0
+    whole = Model(replace(source, counts=None))
+    may_fit = request.bits is None and source.backoff.log_probability.nbytes <= size
+    if may_fit and whole.file_size <= size:
+        return whole, 0.0
     ranking = rank(source.backoff, source.counts, request.criterion, marginal=True)
     assert ranking.marginals
     frequency = ranking.marginals.joint[1]
@@ -163,14 +162,6 @@ def _within(
             "Give a larger --size, with its unit, such as 1.4MB."
         )
     return chosen.model, float(np.delete(frequency, chosen.words).sum())
-
-
-def _fits_unpacked(contents: Contents, size: int) -> bool:
-    if contents.backoff.log_probability.nbytes > size:
-        return False
-    counter = ByteCounter()
-    write_model(cast(BinaryIO, counter), contents)
-    return counter.size <= size
 
 
 def _file_size(candidate: _Candidate) -> int:

@@ -8,10 +8,9 @@ from typing import Any, Unpack, cast
 import numpy as np
 
 from foreword.counts.editing import up_to_order
-from foreword.counts.trie import MAX_ORDER
 from foreword.errors import ForewordError, log
 from foreword.formats.contents import Contents
-from foreword.models.counting import Counted, CountOptions, count
+from foreword.models.counting import Counted, CountOptions, checked_order, count
 from foreword.models.ngram import Model, make_model
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array
@@ -42,7 +41,7 @@ def train(
     smoother: dict[str, Any] = dict(options)
     counter = {key: smoother.pop(key) for key in CountOptions.__annotations__ if key in smoother}
     # What can be refused is refused before the counting.
-    settings = check_settings(smoothing, _checked_order(order, MAX_ORDER), smoother)
+    settings = check_settings(smoothing, checked_order(order), smoother)
     if isinstance(heldout := smoother.get("heldout"), str | os.PathLike):
         text_files([heldout])
     splits = settings.needs_heldout and heldout is None
@@ -73,7 +72,7 @@ def smooth(
         )
     counted = source if isinstance(source, Counted) else Counted.of(source)
     if order is not None:
-        order = _checked_order(order, counted.order)
+        order = checked_order(order, counted.order)
         counted = replace(counted, counts=up_to_order(counted.counts, order))
         if least := counted.facts.get("least_count"):
             counted = replace(counted, facts=counted.facts | {"least_count": least[:order]})
@@ -97,12 +96,6 @@ def smooth(
         uniform_size=result.size if rule.form == "mixture" else 0,
     )
     return make_model(contents)
-
-
-def _checked_order(order: object, highest: int) -> int:
-    if not isinstance(order, int | np.integer) or not 1 <= order <= highest:
-        raise ForewordError(f"The order is {order!r}; choose one from 1 to {highest}.")
-    return int(order)
 
 
 def _heldout_ids(

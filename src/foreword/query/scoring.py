@@ -11,7 +11,7 @@ from foreword.runtime.jit import inline, kernel
 from foreword.runtime.pinning import Pinned, unpin
 from foreword.text.encoder import find_events
 from foreword.text.events import START
-from foreword.text.framing import STATE_SIZE, Rules, frame
+from foreword.text.framing import GAP, STATE_SIZE, Rules, frame
 from foreword.text.word_table import WordTable
 
 # The longest text, in bytes, that `score_short_text` has room for.
@@ -93,6 +93,14 @@ def score_ids(model: BackoffTrie, ids: Array, scores: Array, lengths: Array) -> 
             score = model.log_probability[unsigned(best[at])] + backoff[at]
             scores[to], lengths[to] = choose(matched[at], score, 0.0), matched[at]
         done = first + size
+
+
+def score_last_words(model: BackoffTrie, ngrams: Array) -> tuple[Array, Array]:
+    """`score_ids` for the last word of each row of ids, after that row alone."""
+    ids = np.pad(ngrams, ((0, 0), (1, 0)), constant_values=GAP)
+    scores, lengths = np.empty(ids.shape), np.empty(ids.shape, np.uint8)
+    score_ids(model, ids.ravel(), scores.ravel(), lengths.ravel())
+    return scores[:, -1], lengths[:, -1]
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foreword.counts.counts import PackedCounts
+from foreword.counts.editing import lower_orders
 from foreword.counts.trie import make_trie
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array, frozen
@@ -90,7 +91,5 @@ def _without_empty_orders(model: BackoffTrie) -> BackoffTrie:
     order = max(int(np.count_nonzero(np.diff(trie.order_start))), 2)
     if order >= trie.order:
         return model
-    contexts = trie.nodes(order)[0]
-    first_child, order_start = trie.first_child[: contexts + 1], trie.order_start[: order + 1]
-    shorter = make_trie(trie.word[: trie.size], first_child, order_start)
-    return BackoffTrie(shorter, model.log_probability, model.log_backoff[:contexts])
+    shorter = lower_orders(trie, order)
+    return BackoffTrie(shorter, model.log_probability, model.log_backoff[: shorter.context_count])

@@ -1,8 +1,6 @@
 """A back-off model with some of its nodes. The numbers stay as they were."""
 
-import numpy as np
-
-from foreword.counts.editing import with_only
+from foreword.counts.editing import drop_descendants, with_only
 from foreword.query.backoff import BackoffTrie
 from foreword.runtime.arrays import Array, frozen
 from foreword.text.events import START
@@ -21,8 +19,5 @@ def reachable(model: BackoffTrie) -> BackoffTrie:
     kept[START] = True
     if kept.all():
         return model
-    for order in range(2, trie.order + 1):
-        first, last = trie.nodes(order - 1)
-        widths = np.diff(trie.first_child[first : last + 1])
-        kept[slice(*trie.nodes(order))] &= np.repeat(kept[first:last], widths)
+    drop_descendants(trie, kept)
     return restricted(model, kept)

@@ -6,7 +6,7 @@ from foreword.counts.counts import Counts
 from foreword.counts.editing import distinct, find, ngrams_of, with_ngrams
 from foreword.counts.trie import MISSING, Trie
 from foreword.query.backoff import BackoffTrie
-from foreword.query.scoring import score_ids
+from foreword.query.scoring import score_last_words
 from foreword.runtime.arrays import Array, frozen
 from foreword.runtime.threads import over_range
 
@@ -39,9 +39,5 @@ def _missing_suffixes(trie: Trie) -> list[Array]:
 
 
 def _backed_off(model: BackoffTrie, ngrams: Array) -> Array:
-    """The score of each row's last word. An id beyond the vocabulary parts the rows."""
-    ids = np.pad(ngrams, ((0, 0), (1, 0)), constant_values=model.trie.nodes(1)[1]).ravel()
-    scores, lengths = np.empty(len(ids)), np.empty(len(ids), np.uint8)
-    score_ids(model, ids, scores, lengths)
-    last = slice(ngrams.shape[1], None, ngrams.shape[1] + 1)
-    return np.where(lengths[last], np.minimum(scores[last], 0), -np.inf)
+    scores, lengths = score_last_words(model, ngrams)
+    return np.where(lengths, np.minimum(scores, 0), -np.inf)

@@ -7,6 +7,7 @@ import typer
 
 import foreword
 from foreword.cli import count_options, options, output
+from foreword.cli.saving import is_among
 from foreword.errors import ForewordError
 
 _FOR_MODELS = {"model", "destination", "as_json"}
@@ -23,9 +24,7 @@ def count(
         Path | None,
         typer.Option("--model", "-m", metavar="MODEL", help="A trained model, in place of TEXT."),
     ] = None,
-    order: Annotated[
-        int, typer.Option(metavar="N", min=1, help="The length of the longest n-grams.")
-    ] = 5,
+    order: options.Order = 5,
     tokenizer: options.Tokenizer = "words",
     lines: options.Lines = "sentence",
     min_count: count_options.MinCount = 1,
@@ -115,7 +114,7 @@ def _check_destination(path: Path | None, inputs: list[Path]) -> None:
         raise ForewordError(f"Cannot save to {path}; name a file in a folder that exists.")
     if not path.is_file() or not path.stat().st_size:
         return
-    if any(source.exists() and source.samefile(path) for source in inputs):
+    if is_among(path, inputs):
         raise ForewordError(f"{path} is among the files to read; save the counts elsewhere.")
     if not holds_counts(path):
         raise ForewordError(

@@ -26,7 +26,7 @@ def overview(context: Context) -> None:
 @commands.command()
 def stats(
     texts: options.Texts,
-    order: shared.Order = 3,
+    order: options.Order = 3,
     top: shared.Top = 50,
     test: Annotated[
         Path | None, Option(metavar="TEXT", help="Look for unseen n-grams here, not at the end.")
@@ -121,7 +121,7 @@ def noise(
 @commands.command()
 def sweep(
     texts: options.Texts,
-    order: shared.Order = 3,
+    order: options.Order = 3,
     heldout_size: Annotated[
         int | None,
         Option(metavar="N", min=1, help="Tokens. By default 40,000, or a fifth if less."),

@@ -32,9 +32,7 @@ def mix(
     ] = None,
     tokenizer: options.ModelTokenizer = None,
     lines: options.ModelLines = None,
-    encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="The held-out text's encoding.")
-    ] = options.UTF8,
+    encoding: options.HeldOutEncoding = options.UTF8,
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:

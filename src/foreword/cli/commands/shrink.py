@@ -51,9 +51,7 @@ def shrink(
     ] = None,
     tokenizer: options.ModelTokenizer = None,
     lines: options.ModelLines = None,
-    encoding: Annotated[
-        str, Option("--encoding", metavar="NAME", help="The held-out text's, if not UTF-8.")
-    ] = options.UTF8,
+    encoding: options.HeldOutEncoding = options.UTF8,
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:

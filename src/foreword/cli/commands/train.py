@@ -15,9 +15,7 @@ from foreword.cli import smoothing_options as smoother
 def train(
     texts: options.Texts,
     destination: options.Output,
-    order: Annotated[
-        int, typer.Option(metavar="N", min=1, help="The length of the longest n-grams.")
-    ] = 5,
+    order: options.Order = 5,
     smoothing: smoother.Smoothing = "modified-kneser-ney",
     tokenizer: options.Tokenizer = "words",
     lines: options.Lines = "sentence",
@@ -88,9 +86,7 @@ def train(
 
 
 def smooth(
-    model_path: Annotated[
-        Path, typer.Option("--model", "-m", metavar="MODEL", help="A .fw file made by train.")
-    ],
+    model_path: options.TrainedModel,
     destination: options.Output,
     order: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="An order lower than the model's.")
@@ -106,9 +102,7 @@ def smooth(
     cutoff: smoother.Cutoff = None,
     rules: smoother.Rules = None,
     assumed_vocabulary: smoother.AssumedVocabulary = None,
-    encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="The held-out text's encoding.")
-    ] = options.UTF8,
+    encoding: options.HeldOutEncoding = options.UTF8,
     errors: options.Errors = "strict",
     as_json: options.Json = False,
 ) -> None:

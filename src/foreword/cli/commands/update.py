@@ -1,10 +1,6 @@
 """`foreword update`."""
 
 import time
-from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from foreword.cli import options, output, saving
 from foreword.cli.opening import open_model
@@ -12,9 +8,7 @@ from foreword.cli.opening import open_model
 
 def update(
     texts: options.Texts,
-    model_path: Annotated[
-        Path, typer.Option("--model", "-m", metavar="MODEL", help="A .fw file made by train.")
-    ],
+    model_path: options.TrainedModel,
     destination: options.Output,
     encoding: options.Encodings = None,
     errors: options.Errors = "strict",

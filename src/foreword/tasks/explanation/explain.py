@@ -8,7 +8,7 @@ from typing import overload
 import numpy as np
 
 from foreword.errors import ForewordError
-from foreword.models.base import LanguageModel
+from foreword.models.base import LanguageModel, check_model
 from foreword.models.ngram import Model
 from foreword.models.results import BITS_PER_DIGIT
 from foreword.runtime.arrays import Array
@@ -119,11 +119,6 @@ def explain_id(model: LanguageModel, word: int, context: Array) -> Explanation:
 
 def symbol_of(model: LanguageModel) -> str:
     return "S" if isinstance(model, Model) and model.contents.form == "score" else "P"
-
-
-def check_model(model: object) -> None:
-    if not isinstance(model, LanguageModel):
-        raise ForewordError("The first argument is not a model; give one from train or load.")
 
 
 def _paragraph(sentences: list[str]) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from foreword.errors import ForewordError, log
-from foreword.models.base import LanguageModel
+from foreword.models.base import LanguageModel, check_model
 from foreword.models.ngram import Model
-from foreword.tasks.explanation.explain import check_model, symbol_of
+from foreword.tasks.explanation.explain import symbol_of
 from foreword.tasks.explanation.layout import columns
 from foreword.text.events import END, START
 from foreword.text.sources import Line

@@ -5,7 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from foreword.counts.trie import MISSING, find_nodes
+from foreword.counts.editing import find
+from foreword.counts.trie import MISSING
 from foreword.models.ngram import Model
 from foreword.smoothing.terms import Term
 from foreword.tasks.explanation.layout import figure
@@ -44,9 +45,7 @@ def weight_sum(model: Model, term: Term) -> str:
 
 
 def node_of(model: Model, ngram: list[int]) -> int:
-    node = np.empty(1, np.int64)
-    find_nodes(model.contents.backoff.trie, np.array([ngram], np.uint32), len(ngram), node)
-    return int(node[0])
+    return int(find(model.contents.backoff.trie, np.array([ngram]))[0])
 
 
 def _successors(model: Model, term: Term) -> list[Term]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foreword.errors import ForewordError
-from foreword.models.base import LanguageModel
+from foreword.models.base import LanguageModel, check_model
 from foreword.query.sampling import Limits
 from foreword.runtime.threads import in_parallel
 from foreword.tasks.generation.beam import beam_search
@@ -86,8 +86,7 @@ def generate_batches(
     unknown: bool,
 ) -> Iterator[list[Sample]]:
     """`generate`, a batch of samples at a time."""
-    if not isinstance(model, LanguageModel):
-        raise ForewordError("The first argument is not a model; give one from train or load.")
+    check_model(model)
     _check_whole("The count", count, 0)
     _check_sampling(seed, temperature, top_k, top_p)
     prompt = prompt if isinstance(prompt, str) or not np.iterable(prompt) else list(prompt)
